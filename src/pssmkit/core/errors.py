@@ -5,7 +5,14 @@ from difflib import get_close_matches
 
 
 class PssmkitError(Exception):
-    """Base of every error that the user's input can cause. The message gives place, cause and remedy."""
+    """Base of every error that the user's input can cause. The message gives place, cause and remedy.
+
+    ``field`` names the option at fault, as Python spells it, so that a form can show the error beside it.
+    """
+
+    def __init__(self, message: str, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field
 
 
 class InputError(PssmkitError, ValueError):

@@ -89,6 +89,19 @@ def build_profiles(
     return profiles
 
 
+def search_with(sequences: dict[str, str], search: Search, compute: Compute) -> ProfileSet:
+    assert search.db is not None
+    return build_profiles(
+        sequences,
+        search.db,
+        search.engine,
+        iterations=search.iterations,
+        evalue=search.evalue,
+        workers=compute.workers,
+        scheduler=compute.scheduler,
+    )
+
+
 def origin_of(search: Search) -> Origin:
     """The origin that profiles built with these options would have. Nothing is searched or indexed."""
     return _plan(search.db, search.engine, search.iterations, search.evalue)[1]

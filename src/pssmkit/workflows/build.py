@@ -11,8 +11,8 @@ from pssmkit.formats.outputs import check_profiles_output, write_profiles
 from pssmkit.options import Compute, Search
 from pssmkit.runtime.atomic import refuse_overwriting
 from pssmkit.runtime.progress import log
+from pssmkit.search.build import search_with
 from pssmkit.search.summary import summarise
-from pssmkit.workflows.inputs import search_with
 
 
 def build_store(

@@ -64,19 +64,6 @@ def _build(files: list[dict[str, str]], search: Search, compute: Compute) -> Pro
     if not sequences:
         log.warning("--db is not used, as no input is a FASTA file.")
         return ProfileSet()
+    from pssmkit.search.build import search_with
+
     return search_with(sequences, search, compute)
-
-
-def search_with(sequences: dict[str, str], search: Search, compute: Compute) -> ProfileSet:
-    from pssmkit.search.build import build_profiles
-
-    assert search.db is not None
-    return build_profiles(
-        sequences,
-        search.db,
-        search.engine,
-        iterations=search.iterations,
-        evalue=search.evalue,
-        workers=compute.workers,
-        scheduler=compute.scheduler,
-    )

@@ -1,0 +1,31 @@
+"""How profiles are built, and where work runs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+Engine = Literal["auto", "psiblast", "hybrid", "mmseqs", "hmmer"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Compute:
+    """Where the work runs."""
+
+    workers: int | None = None
+    """Number of cores to use. Default: all that the job can keep busy."""
+    scheduler: str | None = None
+    """Address of a Dask scheduler that runs the work instead of this machine (in Python, also a Client)."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search:
+    """How FASTA input becomes profiles."""
+
+    db: Path | None = None
+    """Database to search: a FASTA file, or an existing BLAST or MMseqs2 database."""
+    engine: Engine = "auto"
+    """Search engine. auto takes psiblast if it is installed, and the embedded hmmer otherwise."""
+    iterations: int = 3
+    """Search iterations, counted as PSI-BLAST does."""
+    evalue: float = 0.001
+    """Largest E-value of a hit that enters the profile."""
