@@ -9,6 +9,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from pssmkit import __version__
 from pssmkit.core.errors import PssmkitError, UsageError
+from pssmkit.runtime.overwriting import guarding_inputs
 
 app = App(
     name="pssmkit",
@@ -40,7 +41,8 @@ for _rank, (_name, (_target, _help)) in enumerate(_COMMANDS.items()):
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status."""
     try:
-        app(list(arguments), exit_on_error=False)
+        with guarding_inputs():
+            app(list(arguments), exit_on_error=False)
     except CycloptsError:
         return 2
     except PssmkitError as error:

@@ -17,6 +17,7 @@ from urllib.parse import unquote
 from pssmkit.core.errors import InputError
 from pssmkit.core.limits import MAX_FILE_BYTES
 from pssmkit.core.profile import Profile
+from pssmkit.runtime.overwriting import note_input
 
 PathLike = str | os.PathLike[str]
 
@@ -107,6 +108,7 @@ def read_limited(name: str, stream: IO[bytes]) -> Document:
 def read_document(path: PathLike | Document) -> Document:
     if isinstance(path, Document):
         return path
+    note_input(path)
     with reading(path), Path(path).open("rb") as stream:
         return read_limited(str(path), decompressed(stream))
 

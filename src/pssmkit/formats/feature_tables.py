@@ -22,6 +22,8 @@ from pssmkit.formats.parquet import write_parquet
 from pssmkit.formats.tables.cells import as_spreadsheet_text
 from pssmkit.runtime.atomic import atomic_file
 
+Columns = Mapping[str, Sequence[Any] | np.ndarray]
+
 STANDARD_OUTPUT = "-"
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
@@ -49,13 +51,21 @@ def write_features(features: Features | Iterable[Features], path: PathLike) -> i
     return rows
 
 
-def write_columns(columns: Mapping[str, Sequence[Any] | np.ndarray], path: PathLike) -> int:
+def write_columns(columns: Columns, path: PathLike) -> int:
     """Write a table of named columns of any type."""
-    keys = {
-        name: cells.tolist() if isinstance(cells, np.ndarray) else list(cells)
-        for name, cells in columns.items()
-    }
-    return write_features(Features(keys, [], np.empty((len(next(iter(keys.values()))), 0))), path)
+    return write_column_batches([columns], path)
+
+
+def write_column_batches(batches: Iterable[Columns], path: PathLike) -> int:
+    """Write one or more batches that have the same columns, of text or numbers. Each is let go once written."""
+
+    def as_features(columns: Columns) -> Features:
+        keys = {
+            name: cells.tolist() if hasattr(cells, "tolist") else list(cells) for name, cells in columns.items()
+        }
+        return Features(keys, [], np.empty((len(next(iter(keys.values()))), 0)))
+
+    return write_features(map(as_features, batches), path)
 
 
 def table_format(path: PathLike) -> str:
