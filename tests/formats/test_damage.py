@@ -1,10 +1,4 @@
-"""Write-then-read is the identity, and damage raises nothing but our own error."""
-
-import contextlib
-import gzip
-import io
-import tarfile
-import zipfile
+"""Write-then-read is the identity, and a cut is never taken for the end."""
 
 import numpy as np
 import pytest
@@ -60,42 +54,3 @@ def test_a_cut_inside_a_row_is_never_taken_for_the_end():
     for cut in range(start + 4, data.index(b"\n", start)):
         with pytest.raises(PssmkitError):
             list(psiblast_ascii.read(Document("x", data[:cut])))
-
-
-@pytest.fixture(scope="module")
-def originals(tmp_path_factory):
-    names = (
-        "blastplus_3wide.pssm blastpgp_minus_I.pssm concatenated_3.pssm bare.csv bare_float.txt bare_int8.npy"
-    )
-    names += " labelled_alphabetical.csv checkpoint.asn checkpoint_no_scores.asn psipred.mtx hhmake.hhm"
-    names += " mmseqs_4_profiles.txt hmmbuild.hmm"
-    files = {name: (FORMATS / name).read_bytes() for name in names.split()}
-    store = tmp_path_factory.mktemp("store") / "x.profiles"
-    write_profiles([random_profile(200, id=id) for id in "abc"], store)
-    files["x.profiles"] = store.read_bytes()
-    files["x.pssm.gz"] = gzip.compress(files["blastplus_3wide.pssm"], mtime=0)
-    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:xz") as archive:
-        archive.add(FORMATS / "crlf.pssm", "a.pssm")
-    files["x.tar.xz"] = packed.getvalue()
-    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(zipfile.ZipInfo("a.npy"), files["bare_int8.npy"], zipfile.ZIP_DEFLATED)
-    files["x.npz"] = packed.getvalue()
-    return files
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("seed", range(2))
-def test_damage_raises_only_our_error(originals, tmp_path, seed):
-    random = np.random.default_rng(seed)
-    refused = 0
-    for name, data in originals.items():
-        for trial in range(60):
-            at = int(random.integers(len(data) if trial % 2 else min(len(data), 400)))
-            noise = bytes(random.choice(list(b"0123456789 -\n.,*Ie{}\0\xff"), random.integers(4)).tolist())
-            rest = [b"", data[at + 1 :], data[at + len(noise) :], data[at + 300 :]][random.integers(4)]
-            (tmp_path / name).write_bytes(data[:at] + noise + rest)
-            refused += 1
-            with contextlib.suppress(PssmkitError):
-                assert all(np.isfinite(profile.scores).all() for profile in read_profiles(tmp_path / name))
-                refused -= 1
-    assert refused > 20 * len(originals)

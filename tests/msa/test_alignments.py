@@ -103,7 +103,7 @@ def test_peptides_of_one_length_are_not_an_alignment(text):
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("p.a3m", f">query\n{QUERY}\n", "single FASTA sequence.*--db"),
+        ("p.fasta", f">query\n{QUERY}\n", "single FASTA sequence.*--db"),
         ("p.fa", f">a\n{QUERY}\n>b\nMKA\n", "different lengths.*pssmkit build"),
         ("p.a3m", FAMILY[:-5], "line 5: two has 17 columns"),
         ("p.afa", FAMILY.replace("KELG", "KE?G"), r"line 3: one has '\?'"),

@@ -3,19 +3,22 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from pssmkit.cli.common import ComputeOptions, Quiet
+from pssmkit.cli.common import ComputeOptions, Inputs, Quiet, SourceOptions
 from pssmkit.cli.console import reporting
-from pssmkit.options import Compute, Search
+from pssmkit.cli.tables import TableOptions
+from pssmkit.options import Compute, Search, Source, Tables
 
 
 def build(
-    fasta: Annotated[Path, Parameter(name="FASTA")],
+    inputs: Inputs,
     /,
     *,
     output: Annotated[str, Parameter(name=["--output", "-o"])],
     search: Annotated[Search, Parameter(name="*", group="Search")] = Search(),
     summary: Path | None = None,
     shard: str | None = None,
+    source: SourceOptions = Source(),
+    tables: TableOptions = Tables(),
     compute: ComputeOptions = Compute(),
     quiet: Quiet = False,
 ) -> None:
@@ -25,8 +28,6 @@ def build(
 
     Parameters
     ----------
-    fasta
-        The protein sequences.
     output
         A store (NAME.profiles), or a folder (NAME/) that gets one ASCII PSSM per protein.
     summary
@@ -37,4 +38,6 @@ def build(
     from pssmkit.workflows.build import build_store
 
     with reporting(quiet):
-        build_store(fasta, output, search, compute, summary=summary, shard=shard)
+        build_store(
+            inputs, output, search, compute, source=source, tables=tables, summary=summary, shard=shard
+        )

@@ -11,7 +11,8 @@ Inputs = Annotated[
     list[str],
     Parameter(
         name="INPUT",
-        help="Profile files, alignments, folders, globs, archives or a store; or FASTA together with --db.",
+        help="Profiles, alignments or a store; or, with --db, FASTA or a table of sequences. Also as folders, globs "
+        "and archives.",
     ),
 ]
 Output = Annotated[Path, Parameter(name=["--output", "-o"])]

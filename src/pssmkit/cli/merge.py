@@ -14,7 +14,7 @@ def merge(
     Parameters
     ----------
     parts
-        The shards' files. Numbered names are put in order, and a gap among them is an error.
+        The shards' files. They are put in order, and must be one whole set of one job.
     output
         The whole, in the format of the parts.
     """

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from pssmkit.core.profile import Origin
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -23,6 +25,10 @@ class Features:
     """One message for each protein that was skipped, or given NaN, on request."""
     labels: np.ndarray | None = None
     """Each row's class as a whole number, if known. Only LIBSVM files show it."""
+    descriptors: tuple[str, ...] = ()
+    """The specs that gave the values, with every parameter spelled out."""
+    origins: tuple[Origin, ...] = ()
+    """Each way in which the profiles were made. Parquet and NPZ files record these two."""
 
     @property
     def ids(self) -> list[Any]:
@@ -48,6 +54,7 @@ class Features:
     def concatenate(batches: Iterable["Features"], expected_rows: int = 0) -> "Features":
         """The rows of one or more tables that have the same columns. Each is let go once it is copied."""
         keys: dict[str, list[Any]] = {}
+        origins: dict[Origin, None] = {}
         values, filled, labels = None, 0, []
         for batch in batches:
             if values is None:
@@ -58,7 +65,13 @@ class Features:
             for name, cells in batch.keys.items():
                 keys.setdefault(name, []).extend(cells)
             labels += [] if batch.labels is None else [batch.labels]
+            origins |= dict.fromkeys(batch.origins)
         assert values is not None
         return Features(
-            keys, batch.columns, values[:filled], labels=np.concatenate(labels) if labels else None
+            keys,
+            batch.columns,
+            values[:filled],
+            labels=np.concatenate(labels) if labels else None,
+            descriptors=batch.descriptors,
+            origins=tuple(origins),
         )

@@ -6,13 +6,16 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 
-from pssmkit.core.errors import InputError
+from pssmkit.core.errors import InputError, some
 from pssmkit.core.features import Features
+from pssmkit.core.origins import mixture, traits
+from pssmkit.core.profile import Origin
 from pssmkit.extraction.plan import Plan, Rows, Task
+from pssmkit.formats.soundness import Flaw, find_flaw
 from pssmkit.options import Compute
 from pssmkit.runtime.parallel import core_count, ordered_map
 from pssmkit.runtime.problems import Problems
-from pssmkit.runtime.progress import track
+from pssmkit.runtime.progress import log, track
 
 _BATCH_RESIDUES = 100_000
 _BATCH_VALUES = 500_000
@@ -27,19 +30,40 @@ def run_batches(
     plan = replace(plan, keep_as_nan=problems.on_error == "nan")
     columns = [name for descriptor in plan.descriptors for name in descriptor.column_names()]
     sizes: deque[int] = deque()
+    specs = tuple(descriptor.full_spec for descriptor in plan.descriptors)
+    origins: dict[Origin, str] = {}
     rows = 0
     with (
         track("Extracting", expected if expected > 1 else None) as advance,
-        closing(_results(plan, _batches(plan, tasks, sizes), compute)) as results,
+        closing(_results(plan, _batches(plan, _watched(tasks, origins), sizes), compute)) as results,
     ):
         for result in results:
             for message in result.problems:
                 problems.report(message, nan_possible=True)
             rows += len(result.values)
-            yield Features(result.keys, columns, result.values)
+            yield Features(result.keys, columns, result.values, descriptors=specs, origins=tuple(origins))
             advance(sizes.popleft())
     if problems.messages and not rows:
         raise InputError("Every protein was skipped, so there is no table.")
+
+
+def _watched(tasks: Iterable[Task], origins: dict[Origin, str]) -> Iterator[Task]:
+    """Gather each origin with its first protein, and warn of what would make the table mislead."""
+    flaws: dict[Flaw, list[str]] = {}
+    latest = None
+    for count, task in enumerate(tasks):
+        profile = task.profile
+        if profile.origin is not latest:
+            origins.setdefault(latest := profile.origin, profile.id)
+        # Files were checked as they were read. For arrays a sample will do, as a check costs what a descriptor does.
+        is_array = latest.format is None and latest.engine is None
+        if is_array and (count < 100 or count % 50 == 0) and (flaw := find_flaw(profile)):
+            flaws.setdefault(flaw, []).append(profile.id)
+        yield task
+    for flaw, ids in flaws.items():
+        log.warning(f"{some(ids)}: {flaw.message}")
+    if mixed := mixture(origins, traits({})):
+        log.warning(f"{mixed} Make them all in one way.")
 
 
 def _batches(plan: Plan, tasks: Iterable[Task], sizes: deque[int]) -> Iterator[list[Task]]:
@@ -74,4 +98,6 @@ def _results(plan: Plan, batches: Iterator[list[Task]], compute: Compute) -> Gen
                 break
         else:
             return
-    yield from ordered_map(plan, batches, compute, ahead=max(3, _BATCHES_UNDER_WAY // core_count(compute)))
+    own_workers = compute.scheduler is None and core_count(compute) > 1
+    work = plan.in_own_worker if own_workers else plan
+    yield from ordered_map(work, batches, compute, ahead=max(3, _BATCHES_UNDER_WAY // core_count(compute)))

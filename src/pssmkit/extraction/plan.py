@@ -26,9 +26,14 @@ class Rows(NamedTuple):
     problems: list[str]
 
 
-# glibc keeps freed memory up to twice the largest block that it has seen freed. Without this block, never
-# touched, it would give each long protein's matrices back to the system and fault them in again for the next.
-np.empty(30 << 20, np.uint8)
+@cache
+def keep_freed_memory() -> None:
+    """Tune the allocator for extraction. It lasts, so only pssmkit's own command and workers ask for it.
+
+    glibc keeps freed memory up to twice the largest block that it has seen freed. Without this block, never
+    touched, it would give each long protein's matrices back to the system and fault them in again for the next.
+    """
+    np.empty(30 << 20, np.uint8)
 
 
 @cache
@@ -67,6 +72,10 @@ class Plan:
         )
         texts = [d.spec.replace(":", ".").replace("=", "_") for d in self.descriptors if d.kind == "text"]
         return ["id", *(["position"] if leader or self.window else []), *second, *texts]
+
+    def in_own_worker(self, tasks: list[Task]) -> Rows:
+        keep_freed_memory()
+        return self(tasks)
 
     def __call__(self, tasks: list[Task]) -> Rows:
         # These matrices are too small for threads to help, and one thread gives one order of summation.

@@ -62,12 +62,17 @@ def is_alignment(document: Document) -> bool:
     """
     if not recognises(document.data[:4096]):
         return False
-    if _block_format(document) or _EXTENSION.search(document.name):
-        return True
-    text = document.text()
-    if _COLABFOLD.match(text):
-        return True
-    return any(map(_looks_aligned, _fasta_alignments(document, text)))
+    return is_declared(document) or any(map(_looks_aligned, _fasta_alignments(document, document.text())))
+
+
+def is_declared(document: Document) -> bool:
+    """Whether the file's format, extension or first line says that it is an alignment."""
+    top = document.head.decode("latin-1").replace("\r", "\n")
+    return bool(_block_format(document) or _EXTENSION.search(document.name) or _COLABFOLD.match(top))
+
+
+def is_undeclared(document: Document) -> bool:
+    return recognises(document.head) and not is_declared(document)
 
 
 def _looks_aligned(alignment: Alignment) -> bool:
@@ -99,7 +104,7 @@ def cell_matrices(document: Document) -> Iterator[tuple[str, str, np.ndarray]]:
         alignments = _fasta_alignments(document, document.text())
     if not alignments:
         raise document.error("it holds no sequence. Make or copy the file again.")
-    if len(alignments) == 1 and len(alignments[0].rows) == 1 and not (format or alignments[0].chains):
+    if len(alignments) == 1 and len(alignments[0].rows) == 1 and not is_declared(document):
         raise document.error(f"it is a single FASTA sequence, not a profile or an alignment. {_SEARCH}")
     if not is_alignment(document):
         if all(_misfit(alignment) is None for alignment in alignments):

@@ -3,6 +3,7 @@
 import io
 import math
 import tokenize
+import warnings
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,29 +14,43 @@ from pssmkit.formats.document import Document
 from pssmkit.formats.scores import checked_log_odds
 
 _ORIGIN = Origin(format="npy")
+_DAMAGED = "the array is damaged or cut short. Save or copy it again."
 
 
 def recognises(head: bytes) -> bool:
     return head.startswith(b"\x93NUMPY")
 
 
-def load(document: Document) -> np.ndarray:
-    """The array, without unpickling, and without trusting its header for how much memory to take."""
+def _header(document: Document) -> tuple[tuple[int, ...], bool, np.dtype, int]:
+    """The shape, whether it is stored by columns, the type, and where the values start."""
     stream = io.BytesIO(document.data)
     try:
         read_header = (
             npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
         )
-        shape, fortran_order, dtype = read_header(stream)
-        if not dtype.hasobject:
-            values = np.frombuffer(document.data, dtype, math.prod(shape), stream.tell())
-            return values.reshape(shape, order="F" if fortran_order else "C")
-    except (ValueError, TypeError, SyntaxError, OverflowError, tokenize.TokenError) as error:
-        raise document.error("the array is damaged or cut short. Save or copy it again.") from error
-    raise document.error(
-        "it holds pickled Python objects, which are never loaded. "
-        "Save plain arrays with numpy.savez(path, **{id: matrix, ...})."
-    )
+        with warnings.catch_warnings(action="ignore"):  # about headers of Python 2, and old names of types
+            return *read_header(stream), stream.tell()
+    except (ValueError, TypeError, SyntaxError, RecursionError, IndexError, tokenize.TokenError) as error:
+        raise document.error(_DAMAGED) from error
+
+
+def promised_values(document: Document) -> int:
+    return math.prod(_header(document)[0])
+
+
+def load(document: Document) -> np.ndarray:
+    """The array, without unpickling, and without trusting its header for how much memory to take."""
+    shape, fortran_order, dtype, start = _header(document)
+    if dtype.hasobject:
+        raise document.error(
+            "it holds pickled Python objects, which are never loaded. "
+            "Save plain arrays with numpy.savez(path, **{id: matrix, ...})."
+        )
+    try:
+        values = np.frombuffer(document.data, dtype, math.prod(shape), start)
+        return values.reshape(shape, order="F" if fortran_order else "C")
+    except (ValueError, TypeError, OverflowError) as error:
+        raise document.error(_DAMAGED) from error
 
 
 def read(document: Document) -> Iterator[Profile]:

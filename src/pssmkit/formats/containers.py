@@ -11,7 +11,7 @@ from typing import IO
 
 from pssmkit.core.errors import InputError
 from pssmkit.core.limits import MAX_ARCHIVE_BYTES
-from pssmkit.formats.document import Document, PathLike, decompressed, read_limited, reading
+from pssmkit.formats.document import Document, PathLike, Watch, decompressed, read_limited, reading
 
 
 def files_of(input: PathLike) -> tuple[list[Path], bool]:
@@ -45,22 +45,49 @@ def _hidden(name: str) -> bool:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Document | Iterator[Document]]:
+def opened(path: Path, watch: Watch | None = None) -> Iterator[Document | Iterator[Document]]:
     """The file as one document or, if it is an archive, its members in stored order."""
     with reading(path), path.open("rb") as file:
         stream = decompressed(file)
         head = stream.peek(512) if stream is file else _start(stream)
         try:
-            if head.startswith(b"PK\x03\x04") and stream is file:
-                yield _zip_members(path, file)
+            if head.startswith(b"PK\x03\x04") and stream is file and not _is_document(file):
+                yield _zip_members(path, file, _Budget(path, watch))
             elif head[257:262] == b"ustar":
-                yield _tar_members(path, stream)
+                yield _tar_members(path, stream, _Budget(path, watch))
             else:
-                yield read_limited(str(path), stream)
+                yield read_limited(str(path), stream, watch)
         except (tarfile.TarError, zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
             raise InputError(
                 f"{path}: the archive is damaged or cut short ({error}). Copy it again."
             ) from error
+
+
+def member_names(path: Path) -> list[str]:
+    """The names that an archive's documents will have. Call it while the archive is ``opened``."""
+    with path.open("rb") as file:
+        if file.peek(4).startswith(b"PK\x03\x04"):
+            names = [member.filename for member in zipfile.ZipFile(file).infolist() if not member.is_dir()]
+        else:
+            with tarfile.open(fileobj=decompressed(file), mode="r:") as archive:
+                names = []
+                for member in archive:
+                    _Budget(path, None).check(member.offset_data + member.size)
+                    names += [member.name] * member.isfile()
+    return [_member_name(path, name) for name in names if not _hidden(name)]
+
+
+def _member_name(path: Path, name: str) -> str:
+    return f"{path}/{name.removeprefix('./')}"
+
+
+def _is_document(file: IO[bytes]) -> bool:
+    """Whether a zip is a workbook or the like, and no archive to its user."""
+    names = zipfile.ZipFile(file).namelist()
+    file.seek(0)
+    return bool({"[Content_Types].xml", "mimetype"} & set(names)) or any(
+        name.endswith("/data.pkl") for name in names[:1]
+    )
 
 
 def _start(stream: IO[bytes]) -> bytes:
@@ -69,8 +96,7 @@ def _start(stream: IO[bytes]) -> bytes:
     return head
 
 
-def _zip_members(path: Path, file: IO[bytes]) -> Iterator[Document]:
-    budget = _Budget(path)
+def _zip_members(path: Path, file: IO[bytes], budget: "_Budget") -> Iterator[Document]:
     with zipfile.ZipFile(file) as archive:
         members = [member for member in archive.infolist() if not member.is_dir()]
         budget.check(sum(member.file_size for member in members))
@@ -84,8 +110,7 @@ def _zip_members(path: Path, file: IO[bytes]) -> Iterator[Document]:
                     yield budget.read(member.filename, stream, key)
 
 
-def _tar_members(path: Path, stream: IO[bytes]) -> Iterator[Document]:
-    budget = _Budget(path)
+def _tar_members(path: Path, stream: IO[bytes], budget: "_Budget") -> Iterator[Document]:
     with tarfile.open(fileobj=stream, mode="r:") as archive:
         for member in archive:
             budget.check(member.offset_data + member.size)
@@ -104,8 +129,9 @@ def _tar_members(path: Path, stream: IO[bytes]) -> Iterator[Document]:
 class _Budget:
     """Counts what an archive unpacks to."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, watch: Watch | None) -> None:
         self.path = path
+        self.watch = watch
         self.used = 0
 
     def check(self, size: int) -> None:
@@ -115,9 +141,9 @@ class _Budget:
             )
 
     def read(self, name: str, stream: IO[bytes] | None, id: str | None = None) -> Document:
-        where = f"{self.path}/{name.removeprefix('./')}"
+        where = _member_name(self.path, name)
         with reading(where):
-            data = read_limited(where, decompressed(stream)).data
+            data = read_limited(where, decompressed(stream), self.watch).data
         self.used += len(data)
         self.check(self.used)
         return Document(where, data, id)

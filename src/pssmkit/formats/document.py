@@ -7,7 +7,7 @@ import io
 import lzma
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,11 +17,15 @@ from urllib.parse import unquote
 from pssmkit.core.errors import InputError
 from pssmkit.core.limits import MAX_FILE_BYTES
 from pssmkit.core.profile import Profile
+from pssmkit.formats.kinds import binary_kind
 from pssmkit.runtime.overwriting import note_input
 
 PathLike = str | os.PathLike[str]
+Watch = Callable[[str, bytes], Callable[[bytes], None]]
+"""From a large file's name and first chunk, a function that sees each chunk and may refuse the file."""
 
 HEAD_BYTES = 4096
+_CHUNK = 1 << 20
 _DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open, b"BZh": bz2.open}
 _EXTENSIONS = {
     *("gz", "xz", "bz2", "pssm", "ascii", "asn", "asn1", "smp", "chk", "mtx", "hhm", "hmm", "mat", "out"),
@@ -58,7 +62,8 @@ class Document:
         try:
             return io.TextIOWrapper(io.BytesIO(self.data), encoding="utf-8-sig").read()
         except UnicodeDecodeError as error:
-            raise self.error("it is not UTF-8 text. Save it again with the encoding UTF-8.") from error
+            cause = "it is not UTF-8 text. Save it again with the encoding UTF-8."
+            raise self.error(binary_kind(self.head) or cause) from error
 
     def profile(self, scores: Any, **fields: Any) -> Profile:
         """A profile from this document. It takes the document's id unless given another."""
@@ -93,16 +98,18 @@ def decompressed(stream: Any) -> Any:
     return opener(stream) if opener else stream
 
 
-def read_limited(name: str, stream: IO[bytes]) -> Document:
-    chunks, size = [], 0
-    while chunk := stream.read(1 << 20):
-        chunks.append(chunk)
-        size += len(chunk)
-        if size > MAX_FILE_BYTES:
+def read_limited(name: str, stream: IO[bytes], watch: Watch | None = None) -> Document:
+    contents = io.BytesIO()
+    see = None
+    while chunk := stream.read(_CHUNK):
+        if watch and len(chunk) == _CHUNK:
+            (see := see or watch(name, chunk))(chunk)
+        contents.write(chunk)
+        if contents.tell() > MAX_FILE_BYTES:
             raise InputError(
                 f"{name}: it holds more than the limit of {MAX_FILE_BYTES >> 20:,} MB. Split it."
             )
-    return Document(name, b"".join(chunks))
+    return Document(name, contents.getvalue())
 
 
 def read_document(path: PathLike | Document) -> Document:

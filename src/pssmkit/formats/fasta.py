@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pssmkit.core.errors import InputError, some
 from pssmkit.core.limits import MAX_PROTEIN_LENGTH
 from pssmkit.formats.document import Document, PathLike, read_document
+from pssmkit.formats.kinds import binary_kind, text_kind
 from pssmkit.formats.label_lines import has_label_lines, split_labels
 from pssmkit.runtime.problems import Problems
 from pssmkit.runtime.progress import log
@@ -83,7 +84,9 @@ def parse_records(
     entries = [(line, header, _lines(header, body)) for line, header, body in records(text)]
     if not entries:
         raise document.error(
-            "it holds no FASTA record. Each protein needs a '>name' line, then its residues."
+            text_kind(document.head)
+            or binary_kind(document.head)
+            or "it holds no FASTA record. Each protein needs a '>name' line, then its residues."
         )
     if re.search(r"^[A-Z]{20,}\s*$", text[: text.index(">")], re.MULTILINE):
         raise document.error("residues come before the first '>name' line. Give that protein a name.")

@@ -2,9 +2,7 @@
 
 import itertools
 import re
-import shutil
 import sys
-import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -18,13 +16,16 @@ from isal.igzip import IGzipFile
 from pssmkit.core.errors import UsageError
 from pssmkit.core.features import Features
 from pssmkit.formats.document import PathLike
+from pssmkit.formats.npz_tables import write_npz
 from pssmkit.formats.parquet import write_parquet
 from pssmkit.formats.tables.cells import as_spreadsheet_text
 from pssmkit.runtime.atomic import atomic_file
+from pssmkit.runtime.progress import log
 
 Columns = Mapping[str, Sequence[Any] | np.ndarray]
 
 STANDARD_OUTPUT = "-"
+_EXCEL_COLUMNS = 16_384
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
@@ -61,7 +62,8 @@ def write_column_batches(batches: Iterable[Columns], path: PathLike) -> int:
 
     def as_features(columns: Columns) -> Features:
         keys = {
-            name: cells.tolist() if hasattr(cells, "tolist") else list(cells) for name, cells in columns.items()
+            name: cells.tolist() if hasattr(cells, "tolist") else list(cells)
+            for name, cells in columns.items()
         }
         return Features(keys, [], np.empty((len(next(iter(keys.values()))), 0)))
 
@@ -106,12 +108,17 @@ def _numbers(values: np.ndarray) -> bytes:
 def _cell(value: Any) -> str:
     if not isinstance(value, str):
         return "NaN" if value is None or value != value else str(value)
-    text = as_spreadsheet_text(value)
+    text = as_spreadsheet_text(value) if value.strip("+-") else value  # signs alone, as classes, run nothing
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def _write_text(first: Features, batches: Iterable[Features], path: Path, separator: str) -> None:
     mark = separator.encode()
+    if (width := len(first.keys) + len(first.columns)) > _EXCEL_COLUMNS and str(path) != STANDARD_OUTPUT:
+        log.warning(
+            f"{path.name} has {width:,} columns, and Excel shows only the first {_EXCEL_COLUMNS:,}. "
+            "Read it with pandas or R, or choose fewer descriptors."
+        )
     with open_output(path) as file:
         file.write(separator.join(map(_cell, [*first.keys, *first.columns])).encode() + b"\n")
         for batch in batches:
@@ -159,33 +166,12 @@ def _write_libsvm(first: Features, batches: Iterable[Features], path: Path) -> N
                 file.write(b"%d%b" % (label, template % tuple(numbers)))
 
 
-def _write_npz(first: Features, batches: Iterable[Features], path: Path) -> None:
-    keys: dict[str, list[Any]] = {name: [] for name in first.keys}
-    rows = 0
-    # The array's header states its shape, so the values wait in a file until that is known.
-    with path.with_suffix(".values").open("w+b") as values, zipfile.ZipFile(path, "w") as archive:
-        for batch in batches:
-            values.write(np.ascontiguousarray(batch.values, "<f8").ravel().data)
-            rows += len(batch)
-            for name, cells in keys.items():
-                cells += batch.keys[name]
-        named = {"ids" if name == "id" else name: cells for name, cells in keys.items()}
-        for name, cells in {**named, "columns": first.columns}.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, np.array(cells), allow_pickle=False)
-        with archive.open("values.npy", "w", force_zip64=True) as member:
-            header = {"descr": "<f8", "fortran_order": False, "shape": (rows, len(first.columns))}
-            np.lib.format.write_array_header_1_0(member, header)
-            values.seek(0)
-            shutil.copyfileobj(values, member, 1 << 20)
-
-
 _WRITERS: dict[str, Callable[[Features, Iterable[Features], Path], None]] = {
     ".csv": partial(_write_text, separator=","),
     ".tsv": partial(_write_text, separator="\t"),
     ".csv.gz": partial(_write_text, separator=","),
     ".tsv.gz": partial(_write_text, separator="\t"),
     ".parquet": write_parquet,
-    ".npz": _write_npz,
+    ".npz": write_npz,
     ".svm": _write_libsvm,
 }

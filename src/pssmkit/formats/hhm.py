@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from operator import itemgetter
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from pssmkit.core.alphabet import ALPHABETICAL, column_order
 from pssmkit.core.profile import Origin, Profile
 from pssmkit.formats.document import Document
+from pssmkit.formats.fasta import records
 from pssmkit.formats.scores import log_odds, number_rows
 from pssmkit.msa.tables import BLOSUM_BACKGROUND, RATIOS
 
@@ -19,6 +21,7 @@ _FREQUENCIES = np.r_[0, np.exp2(np.arange(32_767) / -1000)]  # by stored value f
 _PERCENTAGES = (100 * _FREQUENCIES + 0.5).astype(np.uint8)
 _START = "HHsearch "
 _HEADER = re.compile(r"NAME +(\S*).*?\nLENG +(\d{1,9}).*?\nNEFF +(\d{1,3}(?:\.\d+)?)", re.DOTALL)
+_ANNOTATION = re.compile(r"(?:ss|sa|aa)_\w+|Consensus")
 _UNINDENTED = re.compile(r"\n\S.*")
 
 
@@ -55,10 +58,27 @@ def _profile(document: Document, record: str, named: bool) -> Profile:
         raise document.error("the model is damaged: its frequencies do not add up to 1. Make it again.")
     # Ten pseudocounts from BLOSUM62 against the independent sequences give scores of PSI-BLAST's spread.
     share = 0 if "\nPCT " in top else 10 / (10 + max(float(header[3]) - 1, 0))
+    letters = "".join(map(itemgetter(0), lines[2:]))
+    sequence = _query(top, letters)
     return document.profile(
         log_odds(document, observed @ ((1 - share) * np.eye(20) + share * _SUBSTITUTIONS), background),
         id=header[1] if named else document.id,
-        sequence="".join(map(itemgetter(0), lines[2:])),
+        sequence=sequence,
+        consensus=None if sequence else letters,
         percentages=_PERCENTAGES.take(stored, mode="clip"),
         origin=_ORIGIN,
     )
+
+
+def _query(top: str, letters: str) -> str | None:
+    """The letters of the rows, unless they are a consensus (hhmake -add_cons): then the protein after it."""
+    rows = [
+        ((header.split() or [""])[0], "".join(body.split()).rstrip("#"))
+        for _, header, body in islice(records(top), 8)
+    ]
+    rows = [row for row in rows if not _ANNOTATION.fullmatch(row[0])]
+    if not rows or not (rows[0][0].endswith("_consensus") or rows[0][0].startswith("consensus")):
+        return letters
+    name, residues = rows[1] if len(rows) > 1 else ("", "")
+    whole = len(residues) == len(letters) and residues.isalpha() and residues.isupper()
+    return residues if whole and rows[0][0] == f"{name}_consensus" else None

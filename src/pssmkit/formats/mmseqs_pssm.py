@@ -1,13 +1,14 @@
 """The output of ``mmseqs profile2pssm``: alphabetical columns, a consensus, and many profiles per file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from pssmkit.core.alphabet import ALPHABETICAL, column_order
 from pssmkit.core.profile import Origin, Profile
-from pssmkit.formats.document import Document
+from pssmkit.formats.document import Document, read_document
 from pssmkit.formats.scores import number_rows
 
 _ORIGIN = Origin(format="mmseqs_pssm")
@@ -39,3 +40,14 @@ def read(document: Document) -> Iterator[Profile]:
             origin=_ORIGIN,
         )
         before = block
+
+
+def names_beside(path: Path, profiles: Sequence[Profile]) -> dict[str, str]:
+    """The names of a file's profiles, by id, from the .lookup file of the same name: createdb shuffles its keys."""
+    if not isinstance(profiles, list) or len(profiles) < 2 or profiles[0].origin != _ORIGIN:
+        return {}
+    lookup = path.with_name(f"{path.name.partition('.')[0]}.lookup")
+    if not lookup.is_file():
+        return {}
+    names = dict(re.findall(r"^(\d+)\t([^\t\n]+)", read_document(lookup).text(), re.MULTILINE))
+    return {p.id: names[key] for p in profiles if (key := p.id.rpartition("_")[2]) in names}

@@ -1,62 +1,101 @@
 """Feature tables in Parquet. With 30,000 columns, what is paid per column outweighs the values."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pssmkit.core.features import Features
+from pssmkit.formats.provenance import Provenance, with_provenance
 
-_ROW_GROUP_VALUES = 40_000_000  # each group costs time and footer for every column, so they are kept large
+_ROW_GROUP_VALUES = 25_000_000  # each group costs time and footer for every column, so they are kept large
+_ROW_GROUP_ROWS = 1 << 18
+_COLUMNS_READ_AT_ONCE = 1000
+_ORIGIN_KEY = "pssmkit.origin"
 
 
 def write_parquet(first: Features, batches: Iterable[Features], path: Path) -> None:
     import pyarrow as pa
-    import pyarrow.parquet as pq
+
+    from pssmkit.formats._parquet_groups import write_groups
 
     width = len(first.columns)
-    buffer = np.empty((width, min(_ROW_GROUP_VALUES // max(width, 1), 1 << 20) | 1))
+    buffer = np.empty((width, min(_ROW_GROUP_VALUES // max(width, 1), _ROW_GROUP_ROWS) | 1))
     # Views of the one buffer, made once and written again each time it has been filled.
     whole = pa.Array.from_buffers(pa.float64(), buffer.size, [None, pa.py_buffer(buffer)])
     views = [whole.slice(column * buffer.shape[1], buffer.shape[1]) for column in range(width)]
     fields = [pa.field(name, pa.float64(), nullable=False) for name in first.columns]
     values = pa.Table.from_arrays(views, schema=pa.schema(fields))
-    with ExitStack() as stack:
-        writer = None
-        for keys, rows in _fillings(first, batches, buffer):
+    provenance = Provenance()
+
+    def groups() -> Iterator[tuple[pa.Table, bool]]:
+        types: dict[str, Any] = {}  # the first group's hold for all
+        for keys, rows, last in _fillings(first, batches, buffer, provenance):
             table = values.slice(0, rows) if width else None
             for position, (name, cells) in enumerate(keys.items()):
-                column = pa.array(
-                    cells, None if cells else "int64" if name.startswith("position") else "string"
-                )
+                column = pa.array(cells)
+                if pa.types.is_null(column.type):
+                    types.setdefault(name, "int64" if name.startswith("position") else "string")
+                column = column.cast(types.setdefault(name, column.type))
                 table = (
                     pa.table({name: column}) if table is None else table.add_column(position, name, column)
                 )
-            assert table is not None
-            options = {"use_dictionary": list(keys), "write_statistics": False, "store_schema": False}
-            writer = writer or stack.enter_context(
-                pq.ParquetWriter(path, table.schema, compression="none", **options)
-            )
-            writer.write_table(table, row_group_size=max(rows, 1))
+            yield table, last
+
+    write_groups(
+        groups(),
+        path,
+        lambda: {_ORIGIN_KEY: text} if (text := provenance.text()) else {},
+        compression="none",
+        use_dictionary=list(first.keys),
+        write_statistics=False,
+        store_schema=False,
+    )
 
 
 def _fillings(
-    first: Features, batches: Iterable[Features], buffer: np.ndarray
-) -> Iterator[tuple[dict[str, list[Any]], int]]:
-    """Copy rows into the buffer's columns. Whenever it is full, and at the end, give their keys and number."""
+    first: Features, batches: Iterable[Features], buffer: np.ndarray, provenance: Provenance
+) -> Iterator[tuple[dict[str, list[Any]], int, bool]]:
+    """Copy rows into the buffer's columns. When it is full, and last at the end, give their keys and number."""
     keys: dict[str, list[Any]] = {name: [] for name in first.keys}
     filled, capacity = 0, buffer.shape[1]
     for batch in batches:
+        provenance.add(batch)
         done = 0
         while done < len(batch):
             if filled == capacity:
-                yield keys, filled
+                yield keys, filled, False
                 keys, filled = {name: [] for name in keys}, 0
             take = min(len(batch) - done, capacity - filled, 256)
             buffer[:, filled : filled + take] = batch.values[done : done + take].T
             for name, cells in keys.items():
                 cells += batch.keys[name][done : done + take]
             done, filled = done + take, filled + take
-    yield keys, filled
+    yield keys, filled, True
+
+
+def read_parquet(path: Path) -> Iterator[Features]:
+    """The batches of a table that ``write_parquet`` wrote."""
+    from pssmkit.formats._parquet_groups import open_groups
+
+    for file in open_groups(path):
+        schema = file.schema_arrow
+        names, columns = ([field.name for field in schema if field.nullable == key] for key in (True, False))
+        origin = (file.metadata.metadata or {}).get(_ORIGIN_KEY.encode())
+        yield with_provenance(
+            Features({name: [] for name in names}, columns, np.empty((0, len(columns)))), origin
+        )
+        for group in range(file.num_row_groups):
+            keys = file.read_row_group(group, names).to_pydict()
+            values = np.empty((len(columns), file.metadata.row_group(group).num_rows))
+            for at in range(0, len(columns), _COLUMNS_READ_AT_ONCE):
+                some = file.read_row_group(group, columns[at : at + _COLUMNS_READ_AT_ONCE], use_threads=False)
+                for row, column in enumerate(some.columns, at):
+                    values[row] = column.to_numpy()
+            # Small copies, so that whoever holds the last batch does not hold the group.
+            step = max(1, 4_000_000 // max(len(columns), 20))
+            for at in range(0, values.shape[1], step):
+                part = {name: cells[at : at + step] for name, cells in keys.items()}
+                yield Features(part, columns, values[:, at : at + step].copy().T)
+            del values

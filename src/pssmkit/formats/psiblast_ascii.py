@@ -1,5 +1,6 @@
 """PSI-BLAST's ASCII matrix (``psiblast -out_ascii_pssm``, ``blastpgp -Q``)."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from pssmkit.core.alphabet import ALPHABETICAL, AMINO_ACIDS, column_order
 from pssmkit.core.errors import InputError
 from pssmkit.core.limits import MAX_PROTEIN_LENGTH
+from pssmkit.core.origins import origin_from, recorded
 from pssmkit.core.profile import Origin, Profile
 from pssmkit.formats import _ascii_rows
 from pssmkit.formats.document import Document
@@ -22,6 +24,7 @@ _ROW_START = re.compile(rb"^[ \t]*(\d{1,9})[ \t]+[A-Za-z*][ \t-]+[-\dn]", re.MUL
 _HEADER = re.compile(rb"^[ \t]*((?:[A-Za-z][ \t]+){3,39}[A-Za-z])[ \t\r]*$", re.MULTILINE)
 _FOOTER = re.compile(rb"K\s+Lambda|(?:Standard|PSI) (?:Ung|G)apped", re.IGNORECASE)
 _WORD = re.compile(r"-?[^\s-]+")
+_NOTE = re.compile(rb"; origin=(\S+)")
 _SHORTEST_ROW = 44
 
 # Starting Numba takes as long as scanning this much without it.
@@ -50,11 +53,29 @@ def read(document: Document) -> Iterator[Profile]:
     matrices = []
     at = 0
     while at >= 0:
+        origin = _origin(document, data, at)
         fields, at = _matrix(document, data, at)
-        matrices.append(fields)
+        matrices.append(fields | {"origin": origin})
         at = _next_matrix(document, data, at)
     for id, fields in zip(numbered(document, len(matrices)), matrices, strict=True):
-        yield document.profile(id=id, origin=_ORIGIN, **fields)
+        yield document.profile(id=id, **fields)
+
+
+def lacks_footer(document: Document) -> bool:
+    """Whether a matrix has PSI-BLAST's title but no footer after it, as one cut between two rows has."""
+    if _TITLE not in document.head:
+        return False
+    return any(b"ambda" not in part and b"apped" not in part for part in document.data.split(_TITLE)[1:])
+
+
+def _origin(document: Document, data: bytes, at: int) -> Origin:
+    """What pssmkit noted at the end of the title."""
+    if not (note := _NOTE.search(data, at, at + 2000)) or _ROW.search(data, at, note.start()):
+        return _ORIGIN
+    try:
+        return origin_from(json.loads(note[1]))
+    except ValueError as error:
+        raise document.error("the origin in its title is damaged. Make or copy the file again.") from error
 
 
 def _matrix(document: Document, data: bytes, at: int) -> tuple[dict[str, Any], int]:
@@ -181,6 +202,11 @@ def render(profile: Profile) -> bytes:
             for track in (profile.information, profile.relative_weight)
         )
         ends = [b"  %4.2f %4.2f" % pair for pair in zip(information, weight, strict=True)]
+    if profile.origin != _ORIGIN:
+        # In the title, and as one word, it disturbs no reader that counts lines or words.
+        title += "; origin=" + json.dumps(recorded(profile.origin), separators=(",", ":")).replace(
+            " ", "\\u0020"
+        )
     cells = [_CELLS[block + 128].view("S80")[:, 0].tolist() for block in blocks]
     header = " " * 9 + "".join(f"{letter:>4}" for letter in AMINO_ACIDS * len(blocks))
     rows = b"".join(

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pssmkit.formats.document import Document
+from pssmkit.formats.soundness import LIKE_A_PROFILE, likeness
 from pssmkit.runtime.progress import log
 
 NCBI_LETTERS = "-ABCDEFGHIKLMNPQRSTVWXYZU*OJ"
@@ -48,6 +49,8 @@ def checked_log_odds(document: Document, scores: np.ndarray) -> np.ndarray:
             raise document.error(
                 "it is 20 x L and mostly positive, as protr's negated matrices are. Save minus its transpose."
             )
+        scores = scores.T
+    elif scores.shape == (20, 20) and likeness(scores.T) > max(LIKE_A_PROFILE, likeness(scores) + 0.2):
         scores = scores.T
     lowest = scores.min()
     if lowest >= 0 and scores.std() > 0:

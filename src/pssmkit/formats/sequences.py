@@ -12,24 +12,37 @@ from pssmkit.core.ids import IdIndex
 from pssmkit.core.profile import Profile
 from pssmkit.core.profile_set import ProfileSet
 from pssmkit.formats.document import PathLike
-from pssmkit.formats.fasta import read_fasta
+from pssmkit.formats.pairing import pair_by_evidence
+from pssmkit.formats.sequence_files import sequences_at
+from pssmkit.formats.soundness import CONSTANT, LIKE_A_PROFILE, find_flaw, likeness, own_advantage
+from pssmkit.options import Tables
 from pssmkit.runtime.problems import Problems
 from pssmkit.runtime.progress import log
 
 
 def with_sequences(
-    profiles: ProfileSet, sequences: PathLike | Mapping[str, str], problems: Problems
+    profiles: ProfileSet,
+    sequences: PathLike | Mapping[str, str],
+    problems: Problems,
+    tables: Tables = Tables(),
+    aliases: Mapping[str, str] | None = None,
 ) -> ProfileSet:
-    """The profiles in the order of the sequences, each with its residues and checked against them."""
+    """The profiles in the order of the sequences, each with its residues and checked against them.
+
+    ``aliases`` has the proteins' names for ids that are only numbers.
+    """
     where = "the sequences"
     if isinstance(sequences, str | os.PathLike):
-        where, sequences = str(sequences), read_fasta(sequences, allow_nucleotides=True)
+        where, sequences = str(sequences), sequences_at(sequences, tables, problems)
     names = list(sequences)
-    matches = _match_ids(profiles, names)
-    in_order = not matches and len(names) == len(profiles) and _unnamed(profiles)
-    if in_order:
-        log.info(f"The profiles have no names of their own, so they are paired with {where} in order.")
-        matches = {name: position for position, name in enumerate(names)}
+    matches = _match_ids(profiles.ids, names)
+    nameless = not matches and _unnamed(profiles)
+    if nameless and len(profiles) == len(names) == 1:
+        matches = {names[0]: 0}
+    elif nameless and not (
+        matches := _match_ids([(aliases or {}).get(id, id) for id in profiles.ids], names)
+    ):
+        matches = _match_contents(profiles, sequences, where, problems)
     matched = set(matches.values())
     if missing := [name for name in names if name not in matches]:
         _report(
@@ -45,8 +58,10 @@ def with_sequences(
             problems.report(
                 f"{profile.id} does not match {name} in {where}: {difference}. Build its profile again."
             )
+        elif profile.sequence is None and (flaw := _flaw(profile.replace(sequence=residues), name, where)):
+            problems.report(f"{profile.id}: {flaw}")
         else:
-            id = name if in_order and len(profiles) > 1 else profile.id
+            id = name if nameless and len(profiles) > 1 else profile.id
             kept.append((matches[name], id, profile.sequence or residues))
     if not kept:
         raise InputError(f"No profile matches a sequence in {where}.")
@@ -61,22 +76,50 @@ def _report(problems: Problems, ids: list[str], cause: str, remedy: str) -> None
         problems.report(f"{listed}: {cause}. {remedy}")
 
 
-def _match_ids(profiles: ProfileSet, names: list[str]) -> dict[str, int]:
+def _match_ids(ids: list[str], names: list[str]) -> dict[str, int]:
     """The position of each sequence's profile."""
     index = IdIndex(names)
     matches: dict[str, int] = {}
-    for position, id in enumerate(profiles.ids):
+    for position, id in enumerate(ids):
         if (found := index.find(id)) is not None and (names[found] not in matches or names[found] == id):
             matches[names[found]] = position
     return matches
 
 
 def _unnamed(profiles: ProfileSet) -> bool:
-    """Whether there is one profile, or the ids are those that a file of several gives."""
-    return len(profiles) == 1 or (
-        all(re.search(r"_\d+$", id) for id in profiles.ids)
-        and len({id.rpartition("_")[0] for id in profiles.ids}) == 1
-    )
+    """Whether there is one profile, or the ids differ only in their numbers."""
+    return len({re.sub(r"\d+", "0", id) for id in profiles.ids}) == 1
+
+
+def _match_contents(
+    profiles: ProfileSet, sequences: Mapping[str, str], where: str, problems: Problems
+) -> dict[str, int]:
+    names = list(sequences)
+    pairs = pair_by_evidence(profiles, [letters.upper() for letters in sequences.values()])
+    paired = set(pairs.values())
+    left = [id for position, id in enumerate(profiles.ids) if position not in paired]
+    if left and len(pairs) < len(names) and (problems.on_error == "stop" or not pairs):
+        raise InputError(
+            f"{some(left)}: no sequence in {where} has this name, and the scores do not show which one is "
+            "meant. Their order is not trusted, as files sort 10 before 2 and MMseqs2 shuffles. Name each "
+            "profile after its protein, or put MMseqs2's NAME.lookup beside NAME.pssm."
+        )
+    log.info(f"The profiles have only numbers for names, so each is paired by its contents with {where}.")
+    return {names[index]: position for index, position in pairs.items()}
+
+
+def _flaw(profile: Profile, name: str, where: str) -> str | None:
+    """What the residues show to be wrong with a matrix that came without any."""
+    if (flaw := find_flaw(profile)) and flaw is not CONSTANT:
+        return flaw.message
+    scores, codes = profile.compact_scores, encode(profile.sequence or "")
+    if (
+        (codes != OTHER).sum() >= 12
+        and own_advantage(scores, codes) < 0.6
+        and likeness(scores) >= LIKE_A_PROFILE
+    ):
+        return f"its scores fit {name} in {where} no better than an unrelated protein. Check the names."
+    return None
 
 
 def _difference(profile: Profile, residues: str) -> str | None:

@@ -33,7 +33,9 @@ def note_output(path: str | os.PathLike[str]) -> None:
     _note(path, "output")
 
 
-def refuse_overwriting(output: str | os.PathLike[str], inputs: Iterable[str | os.PathLike[str] | None]) -> None:
+def refuse_overwriting(
+    output: str | os.PathLike[str], inputs: Iterable[str | os.PathLike[str] | None]
+) -> None:
     """Refuse before any work if the output is one of these files, or matches one of these patterns."""
     if str(output) == "-" or (target := _identity(output)) is None:
         return

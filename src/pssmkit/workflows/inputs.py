@@ -5,65 +5,139 @@ from pathlib import Path
 
 from pssmkit.core.errors import InputError
 from pssmkit.core.profile_set import ProfileSet
+from pssmkit.core.shards import shard_slice
 from pssmkit.formats import alignments
-from pssmkit.formats.containers import files_of
-from pssmkit.formats.document import PathLike, read_document, read_head
-from pssmkit.formats.fasta import read_fasta
-from pssmkit.formats.inputs import Input, ProfileStream
-from pssmkit.options import Compute, Search, Source
+from pssmkit.formats.document import Document, PathLike, read_document
+from pssmkit.formats.inputs import ProfileStream
+from pssmkit.formats.sequence_files import is_pipe, read_sequences, sequence_documents
+from pssmkit.options import Compute, Search, Source, Tables
+from pssmkit.runtime.overwriting import note_input
 from pssmkit.runtime.problems import Problems
 from pssmkit.runtime.progress import log
+from pssmkit.workflows.shards import checksum
 
 
-def is_fasta(input: PathLike) -> bool:
-    """Whether the input is one file of sequences that are not an alignment."""
-    return (
-        Path(input).is_file()
-        and alignments.recognises(read_head(input))
-        and not alignments.is_alignment(read_document(input))
-    )
+def is_fasta(input: PathLike, tables: Tables = Tables()) -> bool:
+    """Whether the input holds sequences, as FASTA or in a table, and no profile or alignment."""
+    found = False
+    try:
+        for document in [] if is_pipe(input) else sequence_documents(input, tables):
+            if document is None or alignments.is_alignment(document):
+                return False
+            found = True
+    except InputError:  # said when the input is read
+        pass
+    return found
 
 
-def load_profiles(inputs: Sequence[PathLike], source: Source, search: Search, compute: Compute) -> ProfileSet:
+def needs_search(inputs: Sequence[PathLike], tables: Tables, *, asked: bool) -> bool:
+    """Whether there are sequences to search. Those beside profiles count only where --db has ``asked`` for it."""
+    if asked:
+        return any(is_pipe(input) or any(sequence_documents(input, tables)) for input in inputs)
+    return any(is_fasta(input, tables) for input in inputs)
+
+
+def load_profiles(
+    inputs: Sequence[PathLike], source: Source, search: Search, compute: Compute, tables: Tables = Tables()
+) -> ProfileSet:
     """All the proteins of the inputs."""
-    stream = _stream(inputs, search, compute, Problems(source.on_error))
-    return stream.collect(source.sequences, source.ranges)
+    return Proteins(inputs, source, search, compute, Problems(source.on_error), tables).collect()
 
 
 def stream_profiles(
-    inputs: Sequence[PathLike], source: Source, search: Search, compute: Compute, problems: Problems
+    inputs: Sequence[PathLike],
+    source: Source,
+    search: Search,
+    compute: Compute,
+    problems: Problems,
+    tables: Tables = Tables(),
 ) -> ProfileSet | ProfileStream:
-    """The same proteins, read file by file unless the options need them all at once."""
-    stream = _stream(inputs, search, compute, problems)
-    return stream.collect(source.sequences, source.ranges) if source.sequences or source.ranges else stream
+    return Proteins(inputs, source, search, compute, problems, tables).stream()
 
 
-def _stream(
-    inputs: Sequence[PathLike], search: Search, compute: Compute, problems: Problems
-) -> ProfileStream:
-    if search.db is None:
-        return ProfileStream(inputs, problems)
-    # Each input stands for itself, unless it holds FASTA files: then each of its files does.
-    parts: list[PathLike | dict[str, str]] = []
-    for input in inputs:
-        files = {file: is_fasta(file) for file in files_of(input)[0]}
-        in_place = [read_fasta(file) if fasta else file for file, fasta in files.items()]
-        parts += in_place if any(files.values()) else [input]
-    built = _build([part for part in parts if isinstance(part, dict)], search, compute)
-    sources: list[Input] = [built[list(part)] if isinstance(part, dict) else part for part in parts]
-    return ProfileStream(sources, problems)
+class Proteins:
+    """The inputs, with their sequences read and checked but not yet searched. Take the profiles once."""
+
+    def __init__(
+        self,
+        inputs: Sequence[PathLike],
+        source: Source,
+        search: Search,
+        compute: Compute,
+        problems: Problems,
+        tables: Tables = Tables(),
+    ) -> None:
+        self._source, self._search, self._compute, self._tables = source, search, compute, tables
+        given: Sequence[PathLike | Document] = inputs
+        found: dict[str, dict[str, str]] = {}
+        if search.db is not None:
+            given = [read_document(input) if is_pipe(input) else input for input in inputs]
+            found = _sequences_in(given, search.db, tables, problems)
+        self._sequences = {id: letters for part in found.values() for id, letters in part.items()}
+        self._searched = ProfileSet()
+        built = {name: self._once_searched(list(part)) for name, part in found.items()}
+        self._stream = ProfileStream(given, problems, built)
+
+    def stream(self) -> ProfileSet | ProfileStream:
+        """The profiles, read file by file unless the options need them all at once."""
+        if self._source.sequences or self._source.ranges:
+            return self.collect()
+        self._run_search(self._sequences)
+        return self._stream
+
+    def collect(self, shard: str | None = None) -> ProfileSet:
+        """All the profiles, or one shard of them. Other shards' sequences are not searched."""
+        if all_at_once := bool(self._source.sequences or self._source.ranges):
+            self._run_search(self._sequences)
+        profiles = self._stream.collect(self._source.sequences, self._source.ranges, self._tables)
+        self._ids = profiles.ids
+        if shard is not None:
+            profiles = profiles[shard_slice(shard, len(profiles))]
+        if not all_at_once:
+            self._run_search({id: self._sequences[id] for id in profiles.ids if id in self._sequences})
+        return profiles
+
+    def identity(self) -> list[object]:
+        """After ``collect``: what all the shards of a job have in common, wherever their files lie."""
+        files = [*self._stream.files, *filter(None, (self._source.sequences, self._source.ranges))]
+        identity: list[object] = [self._ids, *(checksum(file) for file in files if Path(file).is_file())]
+        if self._sequences:
+            from pssmkit.search.build import origin_of
+
+            identity += [*self._sequences.values(), origin_of(self._search)]
+        return identity
+
+    def _once_searched(self, ids: list[str]) -> ProfileSet:
+        return ProfileSet.lazy(ids, lambda position: self._searched[ids[position]])
+
+    def _run_search(self, sequences: dict[str, str]) -> None:
+        if sequences:
+            from pssmkit.search.build import search_with
+
+            self._searched = search_with(sequences, self._search, self._compute)
 
 
-def _build(files: list[dict[str, str]], search: Search, compute: Compute) -> ProfileSet:
-    """One search for the sequences of all the files."""
-    sequences: dict[str, str] = {}
-    for records in files:
-        if repeated := sorted(records.keys() & sequences.keys()):
-            raise InputError(f"The id {repeated[0]!r} is in two FASTA files. Rename or remove one.")
-        sequences |= records
-    if not sequences:
-        log.warning("--db is not used, as no input is a FASTA file.")
-        return ProfileSet()
-    from pssmkit.search.build import search_with
+def _sequences_in(
+    inputs: Sequence[PathLike | Document], db: Path, tables: Tables, problems: Problems
+) -> dict[str, dict[str, str]]:
+    """The sequences by id, for each file or archive member that has some."""
+    from pssmkit.search.sources import locate
 
-    return search_with(sequences, search, compute)
+    by_input = [(input, list(filter(None, sequence_documents(input, tables)))) for input in inputs]
+    if not any(documents for _, documents in by_input):
+        log.warning("--db is not used, as no input holds sequences.")
+        return {}
+    database = locate(db)
+    for file in database.files():
+        note_input(file)
+    # The database may lie in the folder that is INPUT, and is then not among its proteins.
+    home = database.path.resolve()
+    left_out = {
+        document.name
+        for input, documents in by_input
+        for document in documents
+        if len(documents) > 1 and Path(document.name).resolve() == home
+    }
+    wanted = [d for _, documents in by_input for d in sorted(documents, key=lambda d: d.name)]
+    found = read_sequences((d for d in wanted if d.name not in left_out), tables, problems)
+    return found | {name: {} for name in left_out}

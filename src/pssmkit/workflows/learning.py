@@ -9,12 +9,12 @@ from pssmkit.core.errors import InputError, UsageError
 from pssmkit.core.profile_set import ProfileSet
 from pssmkit.formats.document import PathLike
 from pssmkit.learn.recipe import Recipe, describe_origin
-from pssmkit.options import Compute, Search, Source
+from pssmkit.options import Compute, Search, Source, Tables
 from pssmkit.runtime.atomic import check_writable, refuse_overwriting
 from pssmkit.runtime.progress import log
 from pssmkit.search.build import origin_of
 from pssmkit.search.sources import locate
-from pssmkit.workflows.inputs import is_fasta, load_profiles
+from pssmkit.workflows.inputs import load_profiles, needs_search
 
 Model = TypeVar("Model", bound=Any)
 
@@ -22,7 +22,9 @@ Model = TypeVar("Model", bound=Any)
 def check_report_folder(output: Path, inputs: Iterable[PathLike | None]) -> None:
     """Refuse, before any long work, a folder that cannot take an evaluation."""
     check_writable(output, folder=True)
-    refuse_overwriting(output / "predictions.tsv", inputs)
+    named = list(inputs)
+    for name in ("predictions.tsv", "metrics.json", "report.html"):
+        refuse_overwriting(output / name, named)
 
 
 def check_model_path(output: Path, inputs: Iterable[PathLike | None]) -> None:
@@ -30,18 +32,24 @@ def check_model_path(output: Path, inputs: Iterable[PathLike | None]) -> None:
     refuse_overwriting(output, inputs)
 
 
-def with_database(model: Model, inputs: list[str], search: Search) -> Model:
+def with_database(model: Model, inputs: list[str], search: Search, tables: Tables = Tables()) -> Model:
     """The model, with a note of where its database is if training searched one."""
-    if search.db is None or not any(map(is_fasta, inputs)):
+    if search.db is None or not needs_search(inputs, tables, asked=True):
         return model
     return replace(model, recipe=replace(model.recipe, database_path=str(locate(search.db).path)))
 
 
 def profiles_for_model(
-    recipe: Recipe, inputs: list[str], source: Source, search: Search, compute: Compute, force: bool
+    recipe: Recipe,
+    inputs: list[str],
+    source: Source,
+    search: Search,
+    compute: Compute,
+    force: bool,
+    tables: Tables = Tables(),
 ) -> ProfileSet:
     """Read INPUT; FASTA is searched as the model's training proteins were."""
-    if any(map(is_fasta, inputs)):
+    if needs_search(inputs, tables, asked=search.db is not None):
         search = _as_in_training(recipe, search)
         if not any(origin.get("engine") for origin in recipe.origins):
             log.warning(
@@ -49,7 +57,7 @@ def profiles_for_model(
             )
         if not force:  # refused now, not after the search
             recipe.check_origin(origin_of(search), "The profiles would be")
-    return load_profiles(inputs, source, search, compute)
+    return load_profiles(inputs, source, search, compute, tables)
 
 
 def _as_in_training(recipe: Recipe, search: Search) -> Search:
@@ -59,7 +67,7 @@ def _as_in_training(recipe: Recipe, search: Search) -> Search:
     if search.db is not None:
         return search
     if recipe.database_path is None:
-        raise UsageError(f"FASTA input needs --db. The model's profiles: {describe_origin(trained)}.")
+        raise UsageError(f"FASTA input needs --db. The model's profiles: {describe_origin(trained)}.", "db")
     try:
         return replace(search, db=locate(Path(recipe.database_path)).path)
     except InputError as error:
