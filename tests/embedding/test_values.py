@@ -61,6 +61,21 @@ def test_other_architectures_equal_transformers(extra, tmp_path, kind, settings,
     assert_as_transformers(model, proteins(60, 55, 7), 2, 1e-4 if precision == "float32" else 0.05)
 
 
+@pytest.mark.parametrize("offset", [0, 200, -200])
+def test_attention_survives_scores_whose_exponentials_are_out_of_range(extra, offset):
+    import torch
+
+    from pssmkit.embedding.hardware import _attention_in_blocks
+
+    query, key, value = torch.randn(3, 2, 4, 300, 8, generator=torch.Generator().manual_seed(0)).bfloat16()
+    query[..., 0], key[..., 0] = offset, 2
+    mask = torch.arange(300) < torch.tensor([[300], [150]])
+    scores = (query.double() @ key.double().mT / 2).masked_fill(~mask[:, None, None], -np.inf)
+    expected = (scores.softmax(-1) @ value.double()).transpose(1, 2)
+    found, _ = _attention_in_blocks(None, query, key, value, mask, scaling=0.5)
+    assert error(found.double().numpy(), expected.numpy()) < 0.02
+
+
 def test_long_proteins_take_each_residue_from_one_window(tiny, float32):
     (sequence,) = proteins(150).values()
     parts = [(0, 55, slice(0, 51)), (47, 102, slice(4, 51)), (94, 150, slice(4, 56))]

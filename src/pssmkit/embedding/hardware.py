@@ -1,5 +1,6 @@
 """Where a network runs, and what makes it fast there without changing what it computes."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -8,7 +9,8 @@ from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.models.esm.modeling_esm import EsmLayer
 
 _ATTENTION = "pssmkit_blocks"
-_SCORES_PER_BLOCK = 2**19  # stays within a core's cache
+_SCORES_PER_BLOCK = 2**18  # stays within a core's cache
+_LARGEST_TOTAL = 1e30  # safely within bfloat16's range, as is its inverse
 
 
 def best_device() -> torch.device:
@@ -63,19 +65,27 @@ def _attention_in_blocks(
     scaling: float,
     **_: Any,
 ) -> tuple[torch.Tensor, None]:
-    """Attention as plain products, a few heads at a time, for sequences that are padded at their ends.
+    """Attention as plain products, a few heads at a time. ``mask`` is true for tokens, and false for padding.
 
-    Without AMX, Torch's fused attention is no faster in bfloat16 than in float32. This takes 0.6 of its time.
+    Without AMX, Torch's fused attention is no faster in bfloat16 than in float32; this takes half its time.
+    Most of the gain is in the softmax, which here neither subtracts a row's maximum nor divides the row.
     """
-    count, heads, padded, size = query.shape
-    lengths = [padded] * count if mask is None else mask.sum(1).tolist()
-    output = query.new_zeros(count, padded, heads, size)
-    query = query * scaling
-    for row, length in enumerate(lengths):
-        step = max(1, _SCORES_PER_BLOCK // length**2)
-        queries, keys, values = (part[row, :, :length].contiguous() for part in (query, key, value))
-        for first in range(0, heads, step):
-            block = slice(first, first + step)
-            weights = torch.bmm(queries[block], keys[block].mT).softmax(-1)
-            output[row, :length, block] = torch.bmm(weights, values[block]).transpose(0, 1)
-    return output, None
+    count, heads, length, size = query.shape
+    # Beside the weighted sums, a column of ones gives the totals of the weights.
+    extended = torch.nn.functional.pad(value, (0, 1), value=1.0)
+    if mask is not None:
+        extended *= mask[:, None, :, None]
+    parts = [part.flatten(0, 1) for part in (query, key, extended)]
+    sums = torch.empty_like(parts[-1])
+    step = max(1, _SCORES_PER_BLOCK // length**2)
+    block = query.new_empty(min(step, count * heads), length, length)
+    for queries, keys, values, target in zip(*(part.split(step) for part in (*parts, sums)), strict=True):
+        scores = block[: len(queries)].baddbmm_(queries, keys.mT, beta=0, alpha=scaling / math.log(2))
+        torch.bmm(scores.exp2_(), values, out=target)
+    totals = sums[..., size:]
+    if totals.min() > 1 / _LARGEST_TOTAL and totals.max() < _LARGEST_TOTAL:
+        output = (sums[..., :size] / totals).view(query.shape)
+    else:
+        visible = None if mask is None else mask[:, None, None, :].bool()
+        output = torch.nn.functional.scaled_dot_product_attention(query, key, value, visible, scale=scaling)
+    return output.transpose(1, 2), None
