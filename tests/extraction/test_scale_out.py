@@ -36,8 +36,8 @@ def test_merged_shards_are_the_whole(cli, store, tmp_path, extension):
 def test_merge_refuses_a_gap_and_other_columns(cli, store, tmp_path):
     for shard, spec in ((1, "edp"), (2, "aac_pssm"), (4, "edp")):
         cli("extract", store, "-d", spec, "--shard", f"{shard}/4", "-o", tmp_path / f"part{shard}.csv")
-    assert "Part 3 is missing" in cli("merge", tmp_path / "part*", "-o", tmp_path / "x.csv").err
-    assert "other columns" in cli("merge", tmp_path / "part[12].csv", "-o", tmp_path / "x.csv").err
+    assert "Part 2 is missing" in cli("merge", tmp_path / "part[14].csv", "-o", tmp_path / "x.csv").err
+    assert "different jobs" in cli("merge", tmp_path / "part[12].csv", "-o", tmp_path / "x.csv").err
     assert not (tmp_path / "x.csv").exists()
 
 

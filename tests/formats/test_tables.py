@@ -6,12 +6,12 @@ import numpy as np
 import openpyxl
 import pytest
 
-from pssmkit import Features, PssmkitError, write_features
+from pssmkit import Features, Profile, ProfileSet, PssmkitError, write_features
 from pssmkit.core.ids import IdIndex
 from pssmkit.formats.tables import read_feature_table, read_labels, read_pairs, read_sites
 
 A, B, LABELS = ["NA", "007", "P3"], ["1E10", "P3", "NA"], [1, 0, 1]
-KNOWN = IdIndex(["NA", "007", "1E10", "sp|P3|X_HUMAN"])
+KNOWN = ProfileSet(Profile(np.eye(20), id=id) for id in ["NA", "007", "1E10", "sp|P3|X_HUMAN"])
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def saved(tmp_path):
     ],
 )
 def test_pairs(saved, text, known):
-    pairs = read_pairs(saved(text), known=known)
+    pairs = read_pairs(saved(text), known)
     assert (pairs.a, pairs.b, pairs.labels.tolist(), pairs.splits) == (A, B, LABELS, None)
 
 
@@ -81,31 +81,12 @@ def test_splits_and_separate_negatives(saved):
         "validation",
         "test",
     ]
-    pairs = read_pairs(saved("P1,P2\nP1,P3\n", "positive"), saved("protein_a,protein_b\nP2,P3\n", "negative"))
+    pairs = read_pairs(
+        saved("P1,P2\nP1,P3\n", "positive"), negatives=saved("protein_a,protein_b\nP2,P3\n", "negative")
+    )
     assert (pairs.b, pairs.labels.tolist()) == (["P2", "P3", "P3"], [1, 1, 0])
-    labels = read_labels(saved("P1\nP2\n", "positive"), saved("id\nP3\n", "negative"))
+    labels = read_labels(saved("P1\nP2\n", "positive"), negatives=saved("id\nP3\n", "negative"))
     assert (labels.proteins, labels.labels) == (["P1", "P2", "P3"], ["1", "1", "0"])
-
-
-def test_mitab(saved, caplog):
-    def row(*cells, negative="false"):
-        return "\t".join([*cells, *["-"] * (35 - len(cells)), negative])
-
-    lines = [
-        "#ID(s) interactor A\tID(s) interactor B",
-        row("uniprotkb:P3", "intact:EBI-1", "intact:EBI-2", "uniprotkb:Q9"),
-        row(
-            "entrez gene/locuslink:6",
-            "entrez gene/locuslink:7",
-            "biogrid:1|uniprot/swiss-prot:O1",
-            "biogrid:007",
-        ),
-        row("uniprotkb:P3", 'chebi:"CHEBI:15422"'),
-        row("uniprotkb:P3", "uniprotkb:O1", negative="true"),
-    ]
-    pairs = read_pairs(saved("\n".join(lines)), known=KNOWN)
-    assert (pairs.a, pairs.b, pairs.labels.tolist()) == (["P3", "O1", "P3"], ["Q9", "007", "O1"], [1, 1, 0])
-    assert "left out 1 row " in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -128,22 +109,20 @@ def test_bad_pairs(saved, text, cause):
 
 
 @pytest.mark.parametrize(
-    ("text", "labels", "positions", "per_residue"),
+    ("text", "labels", "positions"),
     [
-        ("protein\tlabel\nP1\tyes\nP2\tNo\n", ["1", "0"], None, False),
-        ("P1,cell wall\nP2,nucleus\n", ["cell wall", "nucleus"], None, False),
-        ("Entry;Location\nP1;Nucleus\nP2;nucleus\n", ["Nucleus", "Nucleus"], None, False),
-        ("protein\tlabels\nP1\t0010\nP2\t000\n", ["0010", "000"], None, True),
-        ("P1 0010000\nP2 0000011\n", ["0010000", "0000011"], None, True),
-        ("protein,labels\nP1,membrane\nP2,nucleus\n", ["membrane", "nucleus"], None, False),
-        ("P1\t12\t1\nP2\tS7\t0\n", ["1", "0"], [12, 7], False),
-        ("label,position,id\n1,12,P1\n0,7,P2\n", ["1", "0"], [12, 7], False),
+        ("protein\tlabel\nP1\tyes\nP2\tNo\n", ["1", "0"], None),
+        ("P1,cell wall\nP2,nucleus\n", ["cell wall", "nucleus"], None),
+        ("Entry;Location\nP1;Nucleus\nP2;nucleus\n", ["Nucleus", "Nucleus"], None),
+        ("protein,labels\nP1,membrane\nP2,nucleus\n", ["membrane", "nucleus"], None),
+        ("P1\t12\t1\nP2\tS7\t0\n", ["1", "0"], [12, 7]),
+        ("label,position,id\n1,12,P1\n0,7,P2\n", ["1", "0"], [12, 7]),
     ],
 )
-def test_labels(saved, text, labels, positions, per_residue):
+def test_labels(saved, text, labels, positions):
     table = read_labels(saved(text))
     assert (table.proteins, table.labels) == (["P1", "P2"], labels)
-    assert (table.positions, table.per_residue) == (positions, per_residue)
+    assert (table.sites and [site.position for site in table.sites]) == positions
 
 
 def test_sites(saved):

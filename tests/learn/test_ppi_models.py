@@ -203,7 +203,7 @@ def test_the_commands_from_positives_to_a_screen(cli, tmp_path, monkeypatch):
         "is also an input" in cli("ppi", "train", "p.profiles", "--pairs", "known.csv", "-o", "known.csv").err
     )
     outcome = cli(*predict, "--on-error", "skip")
-    assert "Skipped 1 pair" in outcome.err
+    assert "skipped 1 row" in outcome.err
     assert pd.read_csv(io.StringIO(outcome.out), sep="\t")["predicted"].tolist() == [1, 0]
     assert (
         cli(

@@ -6,18 +6,19 @@ from cyclopts import App, Parameter
 from pssmkit.cli.common import ComputeOptions, Inputs, Output, Quiet, SearchOptions, SourceOptions
 from pssmkit.cli.console import reporting
 from pssmkit.cli.learning import Folds, Force, ModelFile, OwnTable, ScoreTable
+from pssmkit.cli.tables import TableOptions
 from pssmkit.learn.classify.options import Design, Measure, Split
 from pssmkit.learn.options import ClassifierName
-from pssmkit.options import Compute, Search, Source
+from pssmkit.options import Compute, Search, Source, Tables
 from pssmkit.runtime.progress import log
 
 app = App(name="classify", help="Evaluate, train and apply a predictor of protein or residue classes.")
 
 Labels = Annotated[
-    Path,
+    Path | None,
     Parameter(
         help="Table of protein and label; or protein, position and label; or protein and labels, with one "
-        "character per residue."
+        "character per residue; or labelled FASTA. Default: INPUT itself."
     ),
 ]
 Negatives = Annotated[
@@ -46,8 +47,8 @@ def evaluate(
     inputs: Inputs,
     /,
     *,
-    labels: Labels,
     output: Output,
+    labels: Labels = None,
     split: HeldOut = "cluster",
     folds: Folds = None,
     drop_shared: DropShared = False,
@@ -56,6 +57,7 @@ def evaluate(
     classifier: OneClassifier = None,
     design: DesignOptions = Design(),
     source: SourceOptions = Source(),
+    tables: TableOptions = Tables(),
     search: SearchOptions = Search(),
     compute: ComputeOptions = Compute(),
     quiet: Quiet = False,
@@ -70,7 +72,7 @@ def evaluate(
     from pssmkit.report.evaluation import summary_text
     from pssmkit.workflows.classify import Labelled, evaluate_classes
 
-    given = Labelled(inputs, labels, negatives, table, design, source, search, compute)
+    given = Labelled(inputs, labels, negatives, table, design, source, search, compute, tables)
     with reporting(quiet):
         evaluation = evaluate_classes(
             given, output, split=split, folds=folds, drop_shared=drop_shared, classifier=classifier
@@ -83,8 +85,8 @@ def compare(
     inputs: Inputs,
     /,
     *,
-    labels: Labels,
     output: Output,
+    labels: Labels = None,
     split: HeldOut = "cluster",
     folds: Folds = None,
     metric: Measure | None = None,
@@ -94,6 +96,7 @@ def compare(
     classifiers: Annotated[list[ClassifierName] | None, Parameter(name="--classifier", group="Model")] = None,
     design: DesignOptions = Design(),
     source: SourceOptions = Source(),
+    tables: TableOptions = Tables(),
     search: SearchOptions = Search(),
     compute: ComputeOptions = Compute(),
     quiet: Quiet = False,
@@ -112,7 +115,7 @@ def compare(
     from pssmkit.report.evaluation import summary_text
     from pssmkit.workflows.classify import Labelled, compare_descriptors
 
-    given = Labelled(inputs, labels, negatives, table, design, source, search, compute)
+    given = Labelled(inputs, labels, negatives, table, design, source, search, compute, tables)
     with reporting(quiet):
         evaluation = compare_descriptors(
             given,
@@ -131,14 +134,15 @@ def train(
     inputs: Inputs,
     /,
     *,
-    labels: Labels,
     output: Output,
+    labels: Labels = None,
     split: Split = "cluster",
     negatives: Negatives = None,
     table: OwnTable = None,
     classifier: OneClassifier = None,
     design: DesignOptions = Design(),
     source: SourceOptions = Source(),
+    tables: TableOptions = Tables(),
     search: SearchOptions = Search(),
     compute: ComputeOptions = Compute(),
     quiet: Quiet = False,
@@ -155,7 +159,7 @@ def train(
     """
     from pssmkit.workflows.classify import Labelled, train_model
 
-    given = Labelled(inputs, labels, negatives, table, design, source, search, compute)
+    given = Labelled(inputs, labels, negatives, table, design, source, search, compute, tables)
     with reporting(quiet):
         train_model(given, output, split=split, classifier=classifier)
 
@@ -171,6 +175,7 @@ def predict(
     table: OwnTable = None,
     force: Force = False,
     source: SourceOptions = Source(),
+    tables: TableOptions = Tables(),
     search: SearchOptions = Search(),
     compute: ComputeOptions = Compute(),
     quiet: Quiet = False,
@@ -193,6 +198,7 @@ def predict(
             table=table,
             force=force,
             source=source,
+            tables=tables,
             search=search,
             compute=compute,
         )

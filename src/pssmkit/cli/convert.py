@@ -4,7 +4,8 @@ from cyclopts import Parameter
 
 from pssmkit.cli.common import ComputeOptions, Inputs, Quiet, SearchOptions, SourceOptions
 from pssmkit.cli.console import reporting
-from pssmkit.options import Compute, Search, Source
+from pssmkit.cli.tables import TableOptions
+from pssmkit.options import Compute, Search, Source, Tables
 
 
 def convert(
@@ -13,6 +14,7 @@ def convert(
     *,
     output: Annotated[str, Parameter(name=["--output", "-o"])],
     source: SourceOptions = Source(),
+    tables: TableOptions = Tables(),
     search: SearchOptions = Search(),
     compute: ComputeOptions = Compute(),
     quiet: Quiet = False,
@@ -27,4 +29,4 @@ def convert(
     from pssmkit.workflows.extract import convert_profiles
 
     with reporting(quiet):
-        convert_profiles(inputs, output, source, search, compute)
+        convert_profiles(inputs, output, source, search, compute, tables)

@@ -4,7 +4,8 @@ from cyclopts import Parameter
 
 from pssmkit.cli.common import ComputeOptions, Descriptors, Inputs, Quiet, SearchOptions, SourceOptions
 from pssmkit.cli.console import reporting
-from pssmkit.options import Compute, Rows, Search, Source
+from pssmkit.cli.tables import TableOptions
+from pssmkit.options import Compute, Rows, Search, Source, Tables
 
 
 def extract(
@@ -15,6 +16,7 @@ def extract(
     output: Annotated[str, Parameter(name=["--output", "-o"], allow_leading_hyphen=True)] = "-",
     rows: Annotated[Rows, Parameter(name="*", group="Rows")] = Rows(),
     source: SourceOptions = Source(),
+    tables: TableOptions = Tables(),
     search: SearchOptions = Search(),
     compute: ComputeOptions = Compute(),
     quiet: Quiet = False,
@@ -29,4 +31,4 @@ def extract(
     from pssmkit.workflows.extract import extract_table
 
     with reporting(quiet):
-        extract_table(inputs, descriptors or [], output, rows, source, search, compute)
+        extract_table(inputs, descriptors or [], output, rows, source, search, compute, tables)

@@ -12,7 +12,8 @@ from pssmkit.cli.common import (
     SourceOptions,
 )
 from pssmkit.cli.console import reporting
-from pssmkit.options import Compute, Picture, Search, Source
+from pssmkit.cli.tables import TableOptions
+from pssmkit.options import Compute, Picture, Search, Source, Tables
 
 
 def plot(
@@ -23,6 +24,7 @@ def plot(
     picture: Annotated[Picture, Parameter(name="*", group="Picture")] = Picture(),
     descriptors: Descriptors = None,
     source: SourceOptions = Source(),
+    tables: TableOptions = Tables(),
     search: SearchOptions = Search(),
     compute: ComputeOptions = Compute(),
     quiet: Quiet = False,
@@ -39,4 +41,4 @@ def plot(
     from pssmkit.workflows.plot import plot_picture
 
     with reporting(quiet):
-        plot_picture(inputs, output, picture, descriptors, source, search, compute)
+        plot_picture(inputs, output, picture, descriptors, source, search, compute, tables)

@@ -6,9 +6,10 @@ from cyclopts import App, Parameter
 from pssmkit.cli.common import ComputeOptions, Inputs, Output, Quiet, SearchOptions, SourceOptions
 from pssmkit.cli.console import reporting
 from pssmkit.cli.learning import Folds, Force, ModelFile, OwnTable, ScoreTable
+from pssmkit.cli.tables import TableOptions
 from pssmkit.learn.options import SplitName
 from pssmkit.learn.ppi.options import HoldOut, Method, Selection
-from pssmkit.options import Compute, Search, Source
+from pssmkit.options import Compute, Search, Source, Tables
 from pssmkit.runtime.progress import log
 
 app = App(name="ppi", help="Evaluate, train and apply a predictor of protein-protein interactions.")
@@ -35,6 +36,7 @@ def evaluate(
     table: OwnTable = None,
     method: MethodOptions = Method(),
     source: SourceOptions = Source(),
+    tables: TableOptions = Tables(),
     search: SearchOptions = Search(),
     compute: ComputeOptions = Compute(),
     quiet: Quiet = False,
@@ -63,6 +65,7 @@ def evaluate(
             folds=folds,
             method=method,
             source=source,
+            tables=tables,
             search=search,
             compute=compute,
         )
@@ -81,6 +84,7 @@ def train(
     table: OwnTable = None,
     method: MethodOptions = Method(),
     source: SourceOptions = Source(),
+    tables: TableOptions = Tables(),
     search: SearchOptions = Search(),
     compute: ComputeOptions = Compute(),
     quiet: Quiet = False,
@@ -107,6 +111,7 @@ def train(
             split=split,
             method=method,
             source=source,
+            tables=tables,
             search=search,
             compute=compute,
         )
@@ -123,6 +128,7 @@ def predict(
     table: OwnTable = None,
     force: Force = False,
     source: SourceOptions = Source(),
+    tables: TableOptions = Tables(),
     search: SearchOptions = Search(),
     compute: ComputeOptions = Compute(),
     quiet: Quiet = False,
@@ -145,6 +151,7 @@ def predict(
             table=table,
             force=force,
             source=source,
+            tables=tables,
             search=search,
             compute=compute,
         )
@@ -163,6 +170,7 @@ def screen(
     table: OwnTable = None,
     force: Force = False,
     source: SourceOptions = Source(),
+    tables: TableOptions = Tables(),
     search: SearchOptions = Search(),
     compute: ComputeOptions = Compute(),
     quiet: Quiet = False,
@@ -189,6 +197,7 @@ def screen(
             table=table,
             force=force,
             source=source,
+            tables=tables,
             search=search,
             compute=compute,
         )

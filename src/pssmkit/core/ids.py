@@ -12,13 +12,19 @@ from pssmkit.core.errors import InputError, some
 
 # Scripts that name a file after sp|P12345|NAME usually write sp_P12345_NAME.
 _UNIPROT = re.compile(r"(?:sp|tr)[|_]([^|_]+)[|_](.+)")
+_TAXON = re.compile(r"\d+\.([A-Za-z].+)")  # STRING writes 9606.ENSP00000269305
+_DATABASE = re.compile(r"(?:uniprotkb|uniprot|refseq|ensembl):(.+)", re.IGNORECASE)
+_TAGS = {"sp", "tr", "gi", "gb", "ref", "emb", "dbj", "pdb", "pir", "prf", "lcl", "gnl"}
 
 
 def _short_names(id: str) -> list[str]:
     """The parts of a compound id that can stand for it."""
     if match := _UNIPROT.fullmatch(id):
         return list(match.groups())
-    return [part for part in id.split("|")[1:] if len(part) > 3]
+    if match := _TAXON.fullmatch(id):
+        return [match[1]]
+    first, *rest = id.split("|")
+    return [first] * (bool(rest) and first not in ("", *_TAGS)) + [part for part in rest if len(part) > 3]
 
 
 class IdIndex:
@@ -41,8 +47,11 @@ class IdIndex:
             return {self._exact[name]}
         if name.upper() in self._loose:
             return self._loose[name.upper()]
-        uniprot = _UNIPROT.fullmatch(name)
-        return self._loose.get(uniprot[1].upper(), set()) if uniprot else set()
+        if match := _UNIPROT.fullmatch(name) or _DATABASE.fullmatch(name):
+            return self._loose.get(match[1].upper(), set())
+        if match := _TAXON.fullmatch(name):  # but never another organism's protein of that name
+            return {i for i in self._loose.get(match[1].upper(), ()) if not _TAXON.fullmatch(self.ids[i])}
+        return set()
 
     def find(self, name: str) -> int | None:
         """The position that ``name`` means, or None if it means no protein or several."""
@@ -54,13 +63,17 @@ class IdIndex:
         positions = {name: self.find(name) for name in dict.fromkeys(names)}
         unknown = [name for name, position in positions.items() if position is None]
         if unknown:
-            described = [self._describe(name) for name in unknown[:10]] + unknown[10:]
-            count = "1 id has" if len(unknown) == 1 else f"{len(unknown):,} ids have"
-            raise InputError(
-                f"{where + ': ' if where else ''}{count} no {lacking}: {some(described, 10)}. "
-                "Correct the ids, add those proteins, or remove their rows."
-            )
+            raise InputError(f"{where + ': ' if where else ''}{self.unknown(unknown, lacking)}")
         return np.fromiter(map(positions.__getitem__, names), np.intp, len(names))
+
+    def unknown(self, names: list[str], lacking: str = "profile") -> str:
+        """A message that lists names that were not found, with near matches."""
+        described = [self._describe(name[:100]) for name in names[:10]] + names[10:]
+        count = "1 id has" if len(names) == 1 else f"{len(names):,} ids have"
+        return (
+            f"{count} no {lacking}: {some(described, 10)}. "
+            "Correct the ids, add those proteins, or remove their rows."
+        )
 
     def _describe(self, name: str) -> str:
         if candidates := self._candidates(name):

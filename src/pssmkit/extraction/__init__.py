@@ -1,7 +1,6 @@
 """Profiles x descriptors -> Features, batch by batch."""
 
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from operator import length_hint
 from typing import Any
@@ -15,24 +14,21 @@ from pssmkit.extraction.batches import run_batches
 from pssmkit.extraction.pairs import pair_batches
 from pssmkit.extraction.plan import Plan, Task
 from pssmkit.extraction.sites import site_tasks
-from pssmkit.formats.document import PathLike
 from pssmkit.formats.inputs import Inputs, ProfileStream
-from pssmkit.formats.tables import Pairs, Sites, read_pairs
-from pssmkit.options import Compute, OnError
+from pssmkit.formats.tables import read_pairs, read_sites
+from pssmkit.options import Compute, OnError, Tables
 from pssmkit.runtime.problems import Problems
-
-GivenPairs = PathLike | Pairs | Iterable[tuple[str, str]]
-GivenSites = PathLike | Sites | Mapping[str, Sequence[int | str]]
 
 
 def extract(
     profiles: Inputs,
     descriptors: Specs,
     *,
-    pairs: GivenPairs | None = None,
+    pairs: Any = None,
     encoding: str = "concatenate",
-    sites: GivenSites | None = None,
+    sites: Any = None,
     window: int | None = None,
+    tables: Tables = Tables(),
     on_error: OnError = "stop",
     workers: int | None = None,
     scheduler: Any = None,
@@ -46,13 +42,16 @@ def extract(
     descriptors
         A spec such as ``"pse_pssm:lag=15"``, a set such as ``"all"``, or a list of these.
     pairs
-        A table of pairs, or a list of two ids each: give one row per pair.
+        A file or DataFrame of pairs, or a list of two ids each: give one row per pair.
     encoding
         How two proteins' vectors become one; see ``encode_pairs``.
     sites
-        A table of sites, or a list of sites by id (``123``, ``"S123"``, ``"A123V"``): give one row per site.
+        A file or DataFrame of sites, or a list of sites by id (``123``, ``"S123"``, ``"A123V"``): give one row
+        per site.
     window
         With sites and per-protein descriptors: describe this many residues around each site.
+    tables
+        Which column is which, and an offset for positions: ``Tables(columns={"position": "Site"}, offset=-23)``.
     on_error
         For a protein that is unreadable or too short: "stop", "skip" it, or leave its missing values "nan".
         The result's ``problems`` lists each one.
@@ -66,7 +65,15 @@ def extract(
     source = profiles if isinstance(profiles, ProfileSet) else ProfileStream(profiles, problems)
     compute = Compute(workers=workers, scheduler=scheduler)
     batches = extract_batches(
-        source, chosen, problems, compute, pairs=pairs, encoding=encoding, sites=sites, window=window
+        source,
+        chosen,
+        problems,
+        compute,
+        pairs=pairs,
+        encoding=encoding,
+        sites=sites,
+        window=window,
+        tables=tables,
     )
     expected = length_hint(source) if pairs is None and sites is None else 0
     return replace(Features.concatenate(batches, expected), problems=problems.messages)
@@ -78,10 +85,11 @@ def extract_batches(
     problems: Problems,
     compute: Compute,
     *,
-    pairs: GivenPairs | None = None,
+    pairs: Any = None,
     encoding: str = "concatenate",
-    sites: GivenSites | None = None,
+    sites: Any = None,
     window: int | None = None,
+    tables: Tables = Tables(),
 ) -> Iterator[Features]:
     """The table in one batch or more. Only pairs and sites need all the profiles at hand."""
     check_request(descriptors, pairs=pairs is not None, sites=sites is not None, window=window)
@@ -91,14 +99,11 @@ def extract_batches(
     held = profiles if isinstance(profiles, ProfileSet) else profiles.collect()
     if sites is not None:
         plan = Plan(descriptors, window)
-        count, listed = site_tasks(held, sites, plan, problems)
+        count, listed = site_tasks(
+            held, read_sites(sites, held, tables=tables, problems=problems), plan, problems
+        )
         return run_batches(plan, listed, count, problems, compute)
-    assert pairs is not None
-    if isinstance(pairs, str | os.PathLike):
-        pairs = read_pairs(pairs, known=held.id_index)
-    elif not isinstance(pairs, Pairs):
-        given = list(pairs)
-        pairs = Pairs("pairs", [a for a, _ in given], [b for _, b in given])
+    pairs = read_pairs(pairs, held, labelled="if clear", tables=tables, problems=problems)
     return pair_batches(held, descriptors, pairs, encoding, problems, compute)
 
 

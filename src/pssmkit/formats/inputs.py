@@ -128,9 +128,9 @@ class ProfileStream:
         if sequences is not None:
             profiles = with_sequences(profiles, sequences, self.problems, tables, self._aliases)
         if ranges is not None:
-            from pssmkit.formats.tables.sites import cut_ranges
+            from pssmkit.formats.tables.ranges import cut_ranges
 
-            profiles = cut_ranges(profiles, ranges)
+            profiles = cut_ranges(profiles, ranges, tables=tables, problems=self.problems)
         return profiles
 
     def _distinct(self) -> Iterator[tuple[Sequence[Profile], list[int]]]:

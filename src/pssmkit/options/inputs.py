@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 OnError = Literal["stop", "skip", "nan"]
 
@@ -33,7 +33,7 @@ class Tables:
     """The labels list positive sites: take their proteins' other residues of the same kinds as negatives."""
 
     def __post_init__(self) -> None:
-        given = (self.columns,) if isinstance(self.columns, str) else self.columns or ()
+        given: Any = (self.columns,) if isinstance(self.columns, str) else self.columns or ()
         if isinstance(given, Mapping):
             given = [
                 f"{role}={header}"

@@ -11,8 +11,7 @@ from pssmkit.core.profile_set import ProfileSet
 from pssmkit.descriptors.catalog import resolve
 from pssmkit.formats.document import read_document
 from pssmkit.formats.feature_tables import table_format, write_columns, write_features
-from pssmkit.formats.tables import Pairs, read_pairs
-from pssmkit.formats.tables.table import Table
+from pssmkit.formats.tables import Pairs, read_ids, read_pairs
 from pssmkit.learn.model_file import load_model, save_model
 from pssmkit.learn.options import SplitName
 from pssmkit.learn.ppi.data import checked_specs
@@ -21,8 +20,9 @@ from pssmkit.learn.ppi.options import HoldOut, Method, Selection
 from pssmkit.learn.ppi.screen import screen
 from pssmkit.learn.results import Evaluation
 from pssmkit.learn.splits import check_fold_count
-from pssmkit.options import Compute, Search, Source
+from pssmkit.options import Compute, Search, Source, Tables
 from pssmkit.runtime.atomic import refuse_overwriting
+from pssmkit.runtime.problems import Problems
 from pssmkit.runtime.progress import log
 from pssmkit.workflows.inputs import load_profiles
 from pssmkit.workflows.learning import (
@@ -44,6 +44,7 @@ def evaluate_pairs(
     folds: int | None = None,
     method: Method = Method(),
     source: Source = Source(),
+    tables: Tables = Tables(),
     search: Search = Search(),
     compute: Compute = Compute(),
 ) -> Evaluation:
@@ -53,7 +54,9 @@ def evaluate_pairs(
     if folds is not None:
         check_fold_count(folds)
     check_report_folder(output, [pairs, negatives, table])
-    profiles, listed = _training_input(inputs, pairs, negatives, table, method, source, search, compute)
+    profiles, listed = _training_input(
+        inputs, pairs, negatives, table, method, source, search, compute, tables
+    )
     evaluation = evaluate(
         profiles, listed, split=split, folds=folds, table=table, compute=compute, **asdict(method)
     )
@@ -72,13 +75,16 @@ def train_model(
     split: HoldOut = "protein",
     method: Method = Method(),
     source: Source = Source(),
+    tables: Tables = Tables(),
     search: Search = Search(),
     compute: Compute = Compute(),
 ) -> None:
     check_model_path(output, [*inputs, pairs, negatives, table, source.sequences, source.ranges, search.db])
-    profiles, listed = _training_input(inputs, pairs, negatives, table, method, source, search, compute)
+    profiles, listed = _training_input(
+        inputs, pairs, negatives, table, method, source, search, compute, tables
+    )
     model = train(profiles, listed, split=split, table=table, compute=compute, **asdict(method))
-    save_model(with_database(model, inputs, search), output)
+    save_model(with_database(model, inputs, search, tables), output)
     log.info(f"Wrote {output}, trained on {len(model.pair_keys):,} pairs of {len(model.ids):,} proteins.")
 
 
@@ -91,6 +97,7 @@ def predict_pairs(
     table: Path | None = None,
     force: bool = False,
     source: Source = Source(),
+    tables: Tables = Tables(),
     search: Search = Search(),
     compute: Compute = Compute(),
 ) -> None:
@@ -98,8 +105,8 @@ def predict_pairs(
     refuse_overwriting(output, [*inputs, model_file, pairs, table, source.sequences, source.ranges])
     model = load_model(model_file, "ppi")
     read_document(pairs)  # a wrong path should not wait for a search
-    profiles = profiles_for_model(model.recipe, inputs, source, search, compute, force)
-    listed = read_pairs(pairs, known=profiles.id_index)
+    profiles = profiles_for_model(model.recipe, inputs, source, search, compute, force, tables)
+    listed = read_pairs(pairs, profiles, labelled=False, tables=tables, problems=Problems(source.on_error))
     if source.on_error != "stop":
         listed = _usable_pairs(listed, _usable_proteins(profiles, model.recipe.descriptors))
     scored = model.predict(profiles, listed, table=table, force=force, compute=compute)
@@ -117,19 +124,18 @@ def screen_proteins(
     table: Path | None = None,
     force: bool = False,
     source: Source = Source(),
+    tables: Tables = Tables(),
     search: Search = Search(),
     compute: Compute = Compute(),
 ) -> None:
     table_format(output)
     refuse_overwriting(output, [*inputs, model_file, baits, table, source.sequences, source.ranges])
     model = load_model(model_file, "ppi")
-    profiles = profiles_for_model(model.recipe, inputs, source, search, compute, force)
+    profiles = profiles_for_model(model.recipe, inputs, source, search, compute, force, tables)
     if source.on_error != "stop":
         profiles = _usable_proteins(profiles, model.recipe.descriptors)
     if baits is not None:
-        listed = Table(read_document(baits), profiles.id_index)
-        column = listed.named("protein")
-        bait = [*(bait or []), *listed.text(listed.next("protein") if column is None else column, "protein")]
+        bait = [*(bait or []), *read_ids(baits, profiles, tables=tables, problems=Problems(source.on_error))]
     batches = screen(
         model, profiles, baits=bait, table=table, force=force, compute=compute, **asdict(selection)
     )
@@ -145,13 +151,16 @@ def _training_input(
     source: Source,
     search: Search,
     compute: Compute,
+    tables: Tables,
 ) -> tuple[ProfileSet, Pairs]:
     # What can be refused without the profiles is refused before a long search.
     specs = checked_specs(method.completed(), table is not None)
     for path in filter(None, (pairs, negatives)):
         read_document(path)
-    profiles = load_profiles(inputs, source, search, compute)
-    listed = read_pairs(pairs, negatives, profiles.id_index)
+    profiles = load_profiles(inputs, source, search, compute, tables)
+    listed = read_pairs(
+        pairs, profiles, negatives=negatives, tables=tables, problems=Problems(source.on_error)
+    )
     return profiles, listed if source.on_error == "stop" else _usable_pairs(
         listed, _usable_proteins(profiles, specs)
     )

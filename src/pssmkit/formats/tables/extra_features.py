@@ -1,38 +1,70 @@
 """A table of numbers with one row per protein: pssmkit's own output, or embeddings from elsewhere."""
 
-import io
 from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from pssmkit.core.errors import InputError
+from pssmkit.core.errors import InputError, count_of
 from pssmkit.core.features import Features
-from pssmkit.core.ids import IdIndex
+from pssmkit.core.profile_set import ProfileSet
 from pssmkit.formats import arrays
 from pssmkit.formats.containers import opened
-from pssmkit.formats.document import Document, PathLike, read_document
+from pssmkit.formats.document import Document
+from pssmkit.formats.tables.cells import Row, TableFile, as_text, plain
+from pssmkit.formats.tables.column import Column, gather
+from pssmkit.formats.tables.header import below_header
+from pssmkit.formats.tables.objects import has_keys
+from pssmkit.formats.tables.proteins import protein_column
+from pssmkit.formats.tables.sources import is_file, parquet_frame
 from pssmkit.formats.tables.table import Table
+from pssmkit.formats.tables.words import MISSING, bare
+from pssmkit.options import Tables
+from pssmkit.runtime.problems import Problems
+from pssmkit.runtime.progress import log
 
-_MISSING = {"", "na", "n/a", "nan", "null", "none"}
+_SAMPLE_ROWS = 200
+_LABELS = ("label", "labels", "class", "classlabel")
+_Numbers = tuple[list[str], list[str], np.ndarray]
+"""Ids, column names and values."""
 
 
-def read_feature_table(path: PathLike, known: IdIndex | None = None) -> Features:
-    """Read text, a workbook, Parquet, or an .npz of one vector per protein. A missing value becomes NaN."""
-    if Path(path).suffix.lower() == ".npz":
-        ids, columns, values = _from_arrays(Path(path))
-    elif (document := read_document(path)).data.startswith(b"PAR1"):
-        ids, columns, values = _from_parquet(document)
+def read_feature_table(
+    source: Any,
+    proteins: ProfileSet | None = None,
+    *,
+    tables: Tables = Tables(),
+    problems: Problems | None = None,
+) -> Features:
+    """Read text, a workbook, Parquet, a DataFrame, or one vector per protein. A missing value becomes NaN.
+
+    It may have rows for other proteins too, so no row is a problem.
+    """
+    name = "table"
+    if isinstance(source, Features):
+        _refuse_labels(name, source.columns, tables)
+        return source
+    if not is_file(source):
+        ids, columns, values = _from_object(name, source, proteins, tables)
+    elif not isinstance(source, Document) and Path(name := str(source)).suffix.lower() == ".npz":
+        ids, columns, values = _from_arrays(Path(source))
+    elif (file := TableFile(source)).start.startswith(b"PAR1"):
+        ids, columns, values = _from_frame(name, parquet_frame(file.document()), proteins, tables, True)
     else:
-        ids, columns, values = _from_text(Table(document, known))
+        ids, columns, values = _from_text(file, proteins, tables)
+    _refuse_labels(name, columns, tables)
     if not columns:
-        raise InputError(f"{path}: it has no column of numbers beside the ids.")
+        raise InputError(f"{name}: it has no column of numbers beside the ids.")
     if repeated := [id for id, count in Counter(ids).items() if count > 1]:
-        raise InputError(f"{path}: {repeated[0]} has more than one row. Keep one row per protein.")
+        raise InputError(f"{name}: {repeated[0]} has more than one row. Keep one row per protein.")
     if np.isinf(values).any():
         raise InputError(
-            f"{path}: {ids[np.argwhere(np.isinf(values))[0, 0]]} has an infinite value. Replace it."
+            f"{name}: {ids[np.argwhere(np.isinf(values))[0, 0]]} has an infinite value. Replace it."
         )
+    log.info(f"{name}: {count_of(len(columns), 'column')} of numbers for {count_of(len(ids), 'protein')}.")
     return Features({"id": ids}, columns, values)
 
 
@@ -40,58 +72,117 @@ def _unnamed(count: int) -> list[str]:
     return [f"feature{number}" for number in range(1, count + 1)]
 
 
-def _from_text(table: Table) -> tuple[list[str], list[str], np.ndarray]:
-    protein = table.named("protein")
-    ids = table.text(table.next("protein") if protein is None else protein, "protein")
-    _refuse_labels(table.document.name, table.header)
-    header = table.header if len(table.header) >= table.width else ["", *table.header]
-    columns = [header[i] for i in table.free] if len(header) >= table.width else _unnamed(len(table.free))
-    values = np.empty((len(ids), len(columns)))
-    for row, (line, cells) in zip(values, table.rows, strict=True):
-        cells = cells + [""] * (table.width - len(cells))
-        numbers = [cells[i] for i in table.free]
-        try:
-            row[:] = list(map(float, numbers))
-        except ValueError:
-            row[:] = [_number(table.document, line, *cell) for cell in zip(columns, numbers, strict=True)]
-    return ids, columns, values
-
-
-def _refuse_labels(name: str, header: list[str]) -> None:
-    if leaks := [cell for cell in header if cell.lower() in ("label", "labels", "class")]:
+def _refuse_labels(name: str, header: list[str], tables: Tables) -> None:
+    labels = {
+        *_LABELS,
+        *(bare(given) for given in tables.headers().get("label", ()) if not given.isdecimal()),
+    }
+    if leaks := [cell for cell in header if bare(cell) in labels]:
         raise InputError(
-            f"{name}: its column {leaks[0]!r} would give a model the answer. Remove that column."
+            f"{name}: its column {leaks[0]!r} is a label, and would give a model the answer. Remove that column."
         )
 
 
-def _number(document: Document, line: int, column: str, cell: str) -> float:
+def _id_column(table: Table) -> Column:
+    given = [column for column in table.matching("protein") if column.header]  # it may be another table's
+    column = next(iter(given), None) or protein_column(table) or next(iter(table.named("protein")), None)
+    return table.take(column, "protein") if column else table.first("protein")
+
+
+def _from_text(file: TableFile, proteins: ProfileSet | None, tables: Tables) -> _Numbers:
+    """The first rows settle the columns. The numbers are too many to hold as text, so they are read row by row."""
+    header, rows = below_header(file.name, file.rows(), None if proteins is None else proteins.id_index)
+    _refuse_labels(file.name, header, tables)
+    rows = (row for row in rows if any(map(str.strip, row[1])))
+    if not (sample := list(islice(rows, _SAMPLE_ROWS))):
+        raise InputError(f"{file.name}: the table has a header but no rows.")
+    table = Table(file.name, *gather(file.name, header, iter(sample)), proteins, tables, Problems())
+    protein = _id_column(table)
+    kept = [c for c in table.columns if c in table.free or (c.header and not c.filled)]
+    names = [column.header for column in kept]
+    names = names if all(names) else _unnamed(len(kept))
+    places = [column.number - 1 for column in kept]
+    ids, values = [], []
+    for line, cells in _padded(file.name, chain(sample, rows), len(table.columns)):
+        if not (id := plain(cells[protein.number - 1])):
+            raise InputError(
+                f"{file.name}, line {line}: the protein is missing. Fill it in or remove the row."
+            )
+        numbers = [cells[place] for place in places]
+        try:
+            row = list(map(float, numbers))
+        except ValueError:
+            row = [_number(f"{file.name}, line {line}", *cell) for cell in zip(names, numbers, strict=True)]
+        ids.append(id)
+        values.append(np.array(row))
+    return ids, names, np.array(values)
+
+
+def _padded(name: str, rows: Iterator[Row], width: int) -> Iterator[Row]:
+    for line, cells in rows:
+        if any(map(str.strip, cells[width:])):
+            raise InputError(f"{name}, line {line}: it has more cells than the rows above. Mend that line.")
+        yield line, cells + [""] * (width - len(cells))
+
+
+def _number(place: str, column: str, cell: str) -> float:
+    cell = plain(cell)
     try:
-        return np.nan if cell.lower() in _MISSING else float(cell.replace(",", "."))
+        return np.nan if cell.lower() in MISSING or cell.lower() == "none" else float(cell.replace(",", "."))
     except ValueError as error:
-        raise document.error(
-            f"{column} is {cell[:40]!r}, not a number. Remove that column or mend it.", line
+        raise InputError(
+            f"{place}: {column} is {cell[:40]!r}, not a number. Remove that column or mend it."
         ) from error
 
 
-def _from_parquet(document: Document) -> tuple[list[str], list[str], np.ndarray]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
+def _from_object(name: str, source: Any, proteins: ProfileSet | None, tables: Tables) -> _Numbers:
+    import pandas as pd
 
     try:
-        table = pq.ParquetFile(io.BytesIO(document.data)).read()
-    except (pa.ArrowException, OSError) as error:
-        raise document.error(f"the Parquet file is damaged ({error}). Write or copy it again.") from error
-    _refuse_labels(document.name, table.column_names)
-    numeric = [pa.types.is_floating(kind) or pa.types.is_integer(kind) for kind in table.schema.types]
-    if all(numeric):
-        raise document.error("it has no column of text for the protein ids. Add one.")
-    kept = np.flatnonzero(numeric).tolist()
-    values = np.array([table.column(i).to_numpy() for i in kept], np.float64).T
-    names = table.column_names
-    return list(map(str, table.column(numeric.index(False)).to_pylist())), [names[i] for i in kept], values
+        if isinstance(source, Mapping) and not any(bare(str(key)) in ("id", "protein") for key in source):
+            source = pd.DataFrame(
+                np.array([np.atleast_1d(row) for row in source.values()]), list(map(str, source))
+            )
+        elif isinstance(source, list) and len({len(row) for row in source}) > 1:
+            raise ValueError("its rows differ in length")
+        frame = pd.DataFrame(source)
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            f"{name}: give a file, a DataFrame, or one vector of numbers per id ({error})."
+        ) from error
+    return _from_frame(name, frame, proteins, tables, False)
 
 
-def _from_arrays(path: Path) -> tuple[list[str], list[str], np.ndarray]:
+def _from_frame(
+    name: str, frame: Any, proteins: ProfileSet | None, tables: Tables, skip_text: bool
+) -> _Numbers:
+    header = list(map(str, frame.columns))
+    _refuse_labels(name, header, tables)
+    texts = [k for k, kind in enumerate(frame.dtypes) if kind.kind not in "iufb" or bare(header[k]) == "id"]
+    cells = {k: (header[k], frame.iloc[:, k]) for k in texts[:20]}
+    if has_keys(frame, proteins) or not (texts or skip_text):
+        cells = {-1: (str(frame.index.name or "id"), frame.index)} | cells
+    if not cells or not len(frame):
+        raise InputError(f"{name}: it has no column of text for the protein ids. Add one.")
+    columns = [Column.of(title, n, map(as_text, own)) for n, (title, own) in enumerate(cells.values(), 1)]
+    protein = _id_column(
+        Table(name, columns, np.arange(len(frame)) + 1, proteins, tables, Problems(), "object")
+    )
+    ids = protein.each().tolist()
+    copies = [k for k, column in zip(cells, columns, strict=True) if column.each().tolist() == ids]
+    kept = [k for k in range(len(header)) if k not in (texts if skip_text else copies)]
+    values = np.empty((len(frame), len(kept)))
+    for place, k in enumerate(kept):
+        own = frame.iloc[:, k]
+        values[:, place] = (
+            [_number(f"{name}, row {row}", header[k], as_text(cell)) for row, cell in enumerate(own, 1)]
+            if k in texts
+            else own.to_numpy(float, na_value=np.nan)
+        )
+    return ids, [header[k] for k in kept], values
+
+
+def _from_arrays(path: Path) -> _Numbers:
     with opened(path) as members:
         found = (
             {} if isinstance(members, Document) else {member.id: arrays.load(member) for member in members}

@@ -1,22 +1,22 @@
-"""Tables of places in proteins: sites, mutations and ranges."""
+"""Tables of proteins, or of sites and mutations in them, that have no label."""
 
-import re
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 from pssmkit.core.errors import InputError
-from pssmkit.core.ids import IdIndex
 from pssmkit.core.profile_set import ProfileSet
-from pssmkit.formats.document import PathLike, read_document
-from pssmkit.formats.tables.table import Table
-from pssmkit.formats.tables.words import whole_number
-
-
-class Site(NamedTuple):
-    position: int
-    """Counted from 1."""
-    residue: str = ""
-    mutant: str = ""
+from pssmkit.formats.tables import positions
+from pssmkit.formats.tables.column import Column
+from pssmkit.formats.tables.databases import explain_sites
+from pssmkit.formats.tables.residues import Residues
+from pssmkit.formats.tables.site_words import Site
+from pssmkit.formats.tables.sources import open_table
+from pssmkit.formats.tables.subjects import subjects
+from pssmkit.formats.tables.table import ColumnUse, Table, counted
+from pssmkit.options import Tables
+from pssmkit.runtime.problems import Problems
+from pssmkit.runtime.progress import log
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,45 +25,85 @@ class Sites:
     """The file, for messages."""
     proteins: list[str]
     sites: list[Site]
+    """Shifted by the offset, and checked against the proteins."""
+    summary: str = ""
+    columns: Sequence[ColumnUse] = ()
+
+    def __len__(self) -> int:
+        return len(self.sites)
 
     @property
     def positions(self) -> list[int]:
         return [site.position for site in self.sites]
 
-
-def site(cell: str) -> Site | None:
-    """The site written as 123, S123 or A123V."""
-    if match := re.fullmatch(r"(?:P\.)?([A-Z])(\d{1,9})([A-Z]?)", cell.upper()):
-        return Site(int(match[2]), match[1], match[3])
-    position = whole_number(cell)
-    return None if position is None else Site(position)
+    def part(self, rows: slice) -> "Sites":
+        return replace(self, proteins=self.proteins[rows], sites=self.sites[rows])
 
 
-def read_sites(path: PathLike, known: IdIndex | None = None) -> Sites:
-    table = Table(read_document(path), known)
-    protein, position = table.named("protein"), table.named("position")
-    proteins = table.text(table.next("protein") if protein is None else protein, "protein")
-    position = table.next("position") if position is None else position
-    return Sites(
-        table.document.name, proteins, table.values(position, "site", site, "like 123, S123 or A123V")
+def read_sites(
+    source: Any,
+    proteins: ProfileSet | None = None,
+    *,
+    tables: Tables = Tables(),
+    problems: Problems | None = None,
+) -> Sites:
+    """Read sites or mutations from a file, a DataFrame, rows, or a mapping of each id to a list of them."""
+    if isinstance(source, Sites):
+        return source
+    table = open_table(source, proteins, tables, problems, name="sites", holds="position")
+    explain_sites(table)
+    column = given_position(table)
+    table.set_aside(table.matching("label") or table.named("label"))
+    rows = subjects(table, has_sites=column is not None)
+    column = column or required_position(table, rows.residues)
+    letters = positions.letter_columns(table, column, rows.residues)
+    places = positions.checked_places(table, column, letters, rows.names, rows.residues, rows.padding)
+    summary = table.summary(counted(len(places), "site"))
+    log.info(summary)
+    return Sites(table.name, rows.names.each()[places.row].tolist(), places.sites(), summary, table.uses())
+
+
+def given_position(table: Table) -> Column | None:
+    """Take the column that --column gives for the sites. A mutation column of single letters only adds to it."""
+    mutations, places = table.given("mutation"), table.given("position")
+    return next(iter([column for column in mutations if positions.holds_sites(column)] + places), None)
+
+
+def evident_position(table: Table, residues: Residues) -> Column | None:
+    """Take the column that its header, or the proteins' letters, show to hold the sites."""
+    named = positions.named_positions(table)
+    if len(named) != 1:
+        proven = positions.proven_positions(table, residues)
+        named = [column for column in named if column in proven] or named or proven
+    if len(named) > 1:
+        raise table.ambiguous("position", named)
+    return positions.take_position(table, named[0]) if named else None
+
+
+def required_position(table: Table, residues: Residues) -> Column:
+    """Take the column of sites, in a table that must have one."""
+    if column := evident_position(table, residues):
+        return column
+    possible = positions.possible_positions(table, residues) or list(
+        filter(positions.holds_sites, table.free)
     )
+    if len(possible) > 1 and (table.headed or "" in possible[-1].values):
+        raise table.ambiguous("position", possible)
+    return positions.take_position(table, possible[0]) if possible else table.first("position")
 
 
-def cut_ranges(profiles: ProfileSet, path: PathLike) -> ProfileSet:
-    """The parts of the profiles that a table of protein, start, end and optionally a name lists."""
-    table = Table(read_document(path), profiles.id_index)
-    named = {role: table.named(role) for role in ("protein", "start", "end")}
-    protein, start, end = (table.next(role) if column is None else column for role, column in named.items())
-    parents = profiles.id_index.locate(table.text(protein, "protein"), table.document.name)
-    starts, ends = (
-        table.values(column, "range", whole_number, "a whole number from 1") for column in (start, end)
-    )
-    name = table.named("protein") if table.header else next(iter(table.free), None)
-    names = [""] * len(parents) if name is None else table.raw(name)
-    parts = []
-    for (line, _), parent, *range_and_name in zip(table.rows, parents, starts, ends, names, strict=True):
-        try:
-            parts.append(profiles[parent].cut(*range_and_name))
-        except InputError as error:
-            raise table.document.error(str(error), line) from error
-    return ProfileSet(parts)
+def read_ids(
+    source: Any,
+    proteins: ProfileSet | None = None,
+    *,
+    tables: Tables = Tables(),
+    problems: Problems | None = None,
+) -> list[str]:
+    """The proteins that a list, a table or a FASTA file names, in its order."""
+    table = open_table(source, proteins, tables, problems, name="ids", holds="label")
+    ids = subjects(table).names.each()[table.keep].tolist()
+    summary = table.summary(counted(len(ids), "protein"))
+    if not ids:
+        raise InputError(f"{summary} No protein is left to use.")
+    log.info(summary)
+    return ids

@@ -72,7 +72,7 @@ def compare(
     check_fold_count(count := 5 if folds is None else folds)
     profiles = as_profiles(profiles)
     examples = Examples.read(profiles, labels, chosen.positive, Problems(on_error))
-    own, per_protein = as_table(table, profiles.id_index), examples.rows.position is None
+    own, per_protein = as_table(table, profiles), examples.rows.position is None
     learners = asked or list(PROTEIN_CLASSIFIERS if per_protein else RESIDUE_CLASSIFIERS)
     goal = metric or ("auroc" if per_protein else "auprc")
     division = Division.make(examples, split, count, chosen.seed, drop_shared, compute)

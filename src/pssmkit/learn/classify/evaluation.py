@@ -89,7 +89,7 @@ def evaluate(
     check_fold_count(count := 5 if folds is None else folds)
     profiles = as_profiles(profiles)
     examples = Examples.read(profiles, labels, chosen.positive, Problems(on_error))
-    own = as_table(table, profiles.id_index)
+    own = as_table(table, profiles)
     division = Division.make(examples, split, count, chosen.seed, drop_shared, compute)
     plain = plain_descriptors(examples.rows, chosen.window, classifier)
     columns = Columns.build(examples, chosen.descriptors, chosen.window, own, compute, plain)

@@ -1,6 +1,5 @@
 """A trained classifier of proteins or residues."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,15 +12,14 @@ from threadpoolctl import threadpool_limits
 from pssmkit.core.errors import InputError, UsageError, some
 from pssmkit.core.features import Features
 from pssmkit.core.profile_set import ProfileSet
-from pssmkit.extraction.sites import sites_from_mapping
-from pssmkit.formats.tables import Sites, read_sites
+from pssmkit.formats.tables import read_sites
 from pssmkit.learn.classify.columns import Columns, incomplete, plain_descriptors, row_values, usable
 from pssmkit.learn.classify.families import find_families
 from pssmkit.learn.classify.hits import Survey
 from pssmkit.learn.classify.jobs import on_one_thread
 from pssmkit.learn.classify.options import Design, Split, check_request
 from pssmkit.learn.classify.predictor import Predictor, fit_predictor
-from pssmkit.learn.classify.rows import Examples, Rows, checked_sites
+from pssmkit.learn.classify.rows import Examples, Rows, located
 from pssmkit.learn.classify.study import Study, check_class_sizes
 from pssmkit.learn.identity import find_copies, fingerprints, first_copies
 from pssmkit.learn.inputs import as_profiles, as_table
@@ -93,7 +91,7 @@ class ClassModel:
     ) -> Iterator[Features]:
         """The table of predictions, a bounded number of rows at a time."""
         self.recipe.check(profiles, force)
-        own = as_table(table, profiles.id_index)
+        own = as_table(table, profiles)
         rows = self._rows(usable(profiles, self.recipe, problems), sites, problems)
         if not len(rows):
             raise InputError(
@@ -127,10 +125,9 @@ class ClassModel:
                 raise UsageError("This model classifies whole proteins. Leave out --sites.")
             return Rows(profiles, np.arange(len(profiles)))
         if sites is not None:
-            if isinstance(sites, str | os.PathLike):
-                sites = read_sites(sites, profiles.id_index)
-            listed = sites if isinstance(sites, Sites) else sites_from_mapping(sites)
-            rows = Rows.among(profiles, *checked_sites(profiles, listed, problems)[1:])
+            listed = read_sites(sites, profiles, problems=problems)
+            lines, protein = located(profiles, listed.proteins, listed.name, problems)
+            rows = Rows.among(profiles, protein, np.array(listed.positions, np.intp)[lines] - 1)
         else:
             rows = Rows.every_residue(profiles)
         if not self.site_letters or not len(rows):
@@ -184,7 +181,7 @@ def train(
         )
     check_class_sizes(examples, 2, "training. Add examples, or merge classes")
     rows, everything = examples.rows, np.arange(len(examples.rows))
-    own = as_table(table, profiles.id_index)
+    own = as_table(table, profiles)
     plain = plain_descriptors(rows, chosen.window, classifier)
     columns = Columns.build(examples, chosen.descriptors, chosen.window, own, compute, plain)
     _warn_of_gaps(incomplete(rows, columns.values))

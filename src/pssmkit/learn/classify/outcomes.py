@@ -90,6 +90,7 @@ def assemble(
         audit=audit(study, division, result),
         data={
             "table": Path(examples.name).name,
+            "columns": examples.summary,
             "proteins": len(rows.proteins),
             rows.unit: len(rows),
             "classes": dict(zip(examples.classes, np.bincount(examples.labels).tolist(), strict=True)),

@@ -1,9 +1,7 @@
 """What is classified (proteins, or residues of them), and the labels that users give to it."""
 
-import os
 import re
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,12 +9,8 @@ from typing import Any
 import numpy as np
 
 from pssmkit.core.errors import InputError, UsageError, did_you_mean, some
-from pssmkit.core.ids import IdIndex
 from pssmkit.core.profile_set import ProfileSet
-from pssmkit.extraction.sites import site_fault
-from pssmkit.formats.document import Document
-from pssmkit.formats.tables import Labels, Sites, read_labels
-from pssmkit.formats.tables.sites import Site
+from pssmkit.formats.tables import read_labels
 from pssmkit.runtime.problems import Problems
 from pssmkit.runtime.progress import log
 
@@ -81,6 +75,7 @@ class Examples:
     """Labelled rows, in the table's order."""
 
     name: str
+    summary: str
     rows: Rows
     labels: np.ndarray
     classes: list[str]
@@ -92,18 +87,14 @@ class Examples:
 
     @classmethod
     def read(cls, profiles: ProfileSet, given: Any, positive: str | None, problems: Problems) -> "Examples":
-        table = as_labels(given, profiles.id_index)
-        if table.positions is None:
-            lines, protein = _located(profiles, table.proteins, table.name, problems)
-            position = None
-        else:
-            places = zip(table.positions, table.residues or [""] * len(table), strict=True)
-            sites = Sites(table.name, table.proteins, [Site(*place) for place in places])
-            lines, protein, position = checked_sites(profiles, sites, problems)
-        if table.per_residue:
-            lines, protein, position, names = _each_residue(profiles, table, lines, protein, problems)
-        else:
-            names = np.array(table.labels, object)[lines]
+        table = read_labels(given, profiles, problems=problems)
+        lines, protein = located(profiles, table.proteins, table.name, problems)
+        position = None
+        if table.sites is not None:
+            if any(site.mutant for site in table.sites):
+                raise InputError(f"{table.name}: it labels variants, which this model cannot tell apart.")
+            position = np.array([site.position for site in table.sites], np.intp)[lines] - 1
+        names = np.array(table.labels, object)[lines]
         splits = None if table.splits is None else np.array(table.splits, object)[lines]
         classes = _classes(table.name, names, splits, positive)
         number = {name: k for k, name in enumerate(classes)}
@@ -111,11 +102,12 @@ class Examples:
         labelled = set(rows.proteins.ids)
         return cls(
             name=table.name,
+            summary=table.summary,
             rows=rows,
             labels=np.fromiter(map(number.__getitem__, names), np.intp, len(names)),
             classes=classes,
             splits=splits,
-            listed_sites=table.positions is not None,
+            listed_sites=table.sites is not None and not table.per_residue,
             unlabelled=[id for id in profiles.ids if id not in labelled],
         )
 
@@ -128,44 +120,7 @@ class Examples:
         return replace(self, rows=self.rows.take(kept), labels=self.labels[kept], splits=self.splits[kept])
 
 
-def as_labels(labels: Any, known: IdIndex) -> Labels:
-    """From a file, a DataFrame, a Series or dict by id, rows, or one class per profile, through the one reader."""
-    if isinstance(labels, Labels):
-        return labels
-    if isinstance(labels, str | os.PathLike):
-        return read_labels(labels, known=known)
-    import pandas as pd
-
-    frame = pd.DataFrame(list(labels.items()) if isinstance(labels, Mapping | pd.Series) else labels)
-    if frame.index.inferred_type == "string" and not {"protein", "id"} & set(frame.columns):
-        frame = frame.reset_index(names="protein")
-    if frame.shape[1] < 2:
-        if frame.shape != (len(known.ids), 1):
-            raise InputError(
-                f"labels: give ids with the classes, or one class for each of the {len(known.ids):,} profiles."
-            )
-        frame.insert(0, "protein", known.ids)
-    frame = frame.map(lambda cell: "".join(map(str, cell)) if isinstance(cell, list | np.ndarray) else cell)
-    text = frame.to_csv(sep="\t", index=False, header=isinstance(frame.columns[-1], str))
-    return read_labels(Document("labels", text.encode()), known=known)
-
-
-def checked_sites(
-    profiles: ProfileSet, sites: Sites, problems: Problems
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The lines of the table that can be used, with each one's protein and position."""
-    lines, protein = _located(profiles, sites.proteins, sites.name, problems)
-    held = {k: profiles[k] for k in np.unique(protein).tolist()}
-    sound = np.ones(len(lines), bool)
-    for row, (line, k) in enumerate(zip(lines.tolist(), protein.tolist(), strict=True)):
-        place = sites.sites[line]
-        if fault := site_fault(held[k], place, mutations=False):
-            problems.report(f"{sites.name}: {held[k].id} {place.residue}{place.position}: {fault}")
-            sound[row] = False
-    return lines[sound], protein[sound], np.array(sites.positions, np.intp)[lines[sound]] - 1
-
-
-def _located(
+def located(
     profiles: ProfileSet, names: list[str], where: str, problems: Problems
 ) -> tuple[np.ndarray, np.ndarray]:
     lacking = [] if problems.on_error == "stop" else [n for n in dict.fromkeys(names) if n not in profiles]
@@ -173,42 +128,6 @@ def _located(
         problems.report(f"{where}: the rows of proteins with no profile: {some(lacking, 20)}.")
     lines = np.flatnonzero(~np.isin(names, lacking))
     return lines, profiles.id_index.locate([names[line] for line in lines], where)
-
-
-def _each_residue(
-    profiles: ProfileSet, table: Labels, lines: np.ndarray, protein: np.ndarray, problems: Problems
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Line, protein, position and class of each residue that has one."""
-    texts = []
-    for line, k in zip(lines.tolist(), protein.tolist(), strict=True):
-        text, length = table.labels[line], len(profiles[k])
-        if len(text) != length:
-            hint = (
-                " A spreadsheet may have dropped leading zeros."
-                if text.isdigit() and len(text) < length
-                else ""
-            )
-            problems.report(
-                f"{table.name}: {profiles.ids[k]} has {length:,} residues but {len(text):,} labels. "
-                f"Give one character per residue, with ? for an unknown one.{hint}"
-            )
-        texts.append(text if len(text) == length else "")
-    joined = "".join(texts)
-    # Beside two real classes, a dot or a dash means "unknown"; beside one, it is the other class.
-    symbols = set(joined)
-    meanings = (
-        {"0": "0", "1": "1"} if {"0", "1"} <= symbols <= set("01.-?") else {s: s for s in symbols - {"?"}}
-    )
-    if "+" in symbols and symbols <= set("+-.?"):
-        meanings = {"+": "1", "-" if "-" in symbols else ".": "0"}
-    names = np.array([meanings.get(symbol, "") for symbol in joined], object)
-    lengths = np.array(list(map(len, texts)), np.intp)
-    owner = np.arange(len(texts)).repeat(lengths)
-    known = np.flatnonzero(names != "")
-    if len(known) < len(names):
-        unknown = " or ".join(sorted(symbols - set(meanings)))
-        log.info(f"{len(names) - len(known):,} residues marked {unknown} count as unlabelled.")
-    return lines[owner[known]], protein[owner[known]], known - starts(lengths)[owner[known]], names[known]
 
 
 def _classes(where: str, names: np.ndarray, splits: np.ndarray | None, positive: str | None) -> list[str]:

@@ -1,7 +1,6 @@
 """Profiles and a table of pairs, checked and turned into numbers."""
 
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,12 +8,11 @@ import numpy as np
 
 from pssmkit.core.errors import InputError, UsageError
 from pssmkit.core.features import Features
-from pssmkit.core.ids import IdIndex
 from pssmkit.core.profile_set import ProfileSet
 from pssmkit.descriptors.base import Descriptor
 from pssmkit.descriptors.catalog import resolve
 from pssmkit.extraction import extract
-from pssmkit.formats.tables import Pairs, read_pairs, words
+from pssmkit.formats.tables import Pairs, read_pairs
 from pssmkit.learn.identity import fingerprints, first_copies
 from pssmkit.learn.inputs import as_profiles, as_table
 from pssmkit.learn.ppi.edges import Edges
@@ -48,7 +46,7 @@ class Dataset:
     def build(cls, profiles: Any, pairs: Any, method: Method, table: Any, compute: Compute) -> "Dataset":
         specs = checked_specs(method, table is not None)
         profiles = as_profiles(profiles)
-        pairs, table = as_pairs(pairs, profiles.id_index), as_table(table, profiles.id_index)
+        pairs, table = read_pairs(pairs, profiles), as_table(table, profiles)
         labels = np.ones(len(pairs), np.int8) if pairs.labels is None else pairs.labels
         named, ends = named_proteins(profiles, pairs)
         sampling = _needs_negatives(pairs, labels, method)
@@ -126,37 +124,6 @@ def named_proteins(profiles: ProfileSet, pairs: Pairs) -> tuple[ProfileSet, np.n
     )
     order = np.argsort(first)
     return ProfileSet(profiles[positions[order]]), np.argsort(order)[ends].reshape(-1, 2).T
-
-
-def as_pairs(pairs: Any, known: IdIndex) -> Pairs:
-    """From a file, a DataFrame, or rows of two ids and optionally a label and a split."""
-    if isinstance(pairs, Pairs):
-        return pairs
-    if isinstance(pairs, str | os.PathLike):
-        return read_pairs(pairs, known=known)
-    import pandas as pd
-
-    frame = pd.DataFrame(pairs)
-    if not {"protein_a", "protein_b"} <= set(frame.columns):
-        if not 2 <= frame.shape[1] <= 4:
-            raise InputError("Each pair needs two ids, then optionally a label and a split.")
-        frame = frame.set_axis(["protein_a", "protein_b", "label", "split"][: frame.shape[1]], axis=1)
-    text = {name: [str(cell).strip() for cell in frame[name]] for name in frame.columns}
-    labels = _meanings(text.get("label"), words.binary, "a label, 1 or 0")
-    return Pairs(
-        "The pairs",
-        text["protein_a"],
-        text["protein_b"],
-        None if labels is None else np.array(labels, np.int8),
-        _meanings(text.get("split"), words.split, "train, validation or test"),
-    )
-
-
-def _meanings(cells: list[str] | None, meaning: Callable[[str], Any], what: str) -> list[Any] | None:
-    known = {cell: meaning(cell) for cell in dict.fromkeys(cells or ())}
-    if odd := [cell for cell, value in known.items() if value is None]:
-        raise InputError(f"The pairs: {odd[0]!r} is not {what}. Correct that row.")
-    return cells and [known[cell] for cell in cells]
 
 
 def _needs_negatives(pairs: Pairs, labels: np.ndarray, method: Method) -> bool:

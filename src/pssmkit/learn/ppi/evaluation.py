@@ -130,6 +130,7 @@ def evaluate(
         audit=audit,
         data={
             "table": Path(data.pairs.name).name,
+            "columns": data.pairs.summary,
             "positive_pairs": int(data.edges.labels.sum()),
             "negative_pairs": int((data.edges.labels == 0).sum()),
             "proteins": data.edges.proteins,

@@ -8,12 +8,13 @@ from threadpoolctl import threadpool_limits
 
 from pssmkit.core.errors import some
 from pssmkit.core.profile_set import ProfileSet
+from pssmkit.formats.tables import read_pairs
 from pssmkit.learn.identity import find_copies, fingerprints
 from pssmkit.learn.inputs import as_profiles, as_table
 from pssmkit.learn.model_file import ensure, stored
 from pssmkit.learn.options import check_choice
 from pssmkit.learn.ppi.audit import audit_pairs
-from pssmkit.learn.ppi.data import Dataset, as_pairs, is_symmetric, named_proteins, protein_values
+from pssmkit.learn.ppi.data import Dataset, is_symmetric, named_proteins, protein_values
 from pssmkit.learn.ppi.edges import Edges, find_keys, pair_keys
 from pssmkit.learn.ppi.options import HoldOut, Method
 from pssmkit.learn.ppi.plain import Plain, fit_plain
@@ -82,9 +83,9 @@ class PairModel:
         import pandas as pd
 
         profiles = as_profiles(profiles)
-        pairs = as_pairs(pairs, profiles.id_index)
+        pairs = read_pairs(pairs, profiles, labelled=False)
         named, (a, b) = named_proteins(profiles, pairs)
-        values, known = self.prepare(named, as_table(table, profiles.id_index), force, compute)
+        values, known = self.prepare(named, as_table(table, profiles), force, compute)
         scores = score_pairs(self.scorer, self.symmetric, values, known, a, b)
         return pd.DataFrame(
             {"protein_a": pairs.a, "protein_b": pairs.b, **self.columns(scores, known[a], known[b])}

@@ -55,7 +55,7 @@ def screen(
     """
     keep = Selection(**selection)
     profiles = as_profiles(profiles)
-    table = as_table(table, profiles.id_index)
+    table = as_table(table, profiles)
     count = row_count = len(profiles)
     if count < 2 - keep.self_pairs:
         raise InputError(f"A screen needs two proteins or more, and the input has {count}.")
