@@ -12,16 +12,30 @@ import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+
+from pssmkit.core.errors import ProgramError
 
 _MAGIC = b"PAR1"
 _INDEX_KEY = b"pssmkit.row_groups"
 _NO_GROUPS = b"\x00\x19\x0c"  # 0 rows, then an empty list of structs
 _ONE_GROUP = b"\x19\x1c"
 _ORDINAL_ZERO = b"\x14\x00\x00"  # a group's last field is its number in the file
+
+
+class _Switch(io.RawIOBase):
+    """A stream whose bytes go wherever ``target`` sends them at the time."""
+
+    target: Callable[[Any], int] = staticmethod(len)
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        return self.target(data)
 
 
 def write_groups(
@@ -32,10 +46,8 @@ def write_groups(
 ) -> None:
     """Write tables of one schema, each marked with whether it is the last. ``metadata`` is asked at the end."""
 
-    def write(sink: Any, table: pa.Table, extra: dict[str, str], at: int | None = None) -> None:
-        with pq.ParquetWriter(sink, table.schema, write_page_index=False, **options) as writer:
-            if at is not None:
-                os.lseek(sink.fileno(), at, os.SEEK_SET)  # the writer takes its offsets from the file's
+    def write(sink: Any, table: pa.Table, extra: dict[str, str]) -> None:
+        with pq.ParquetWriter(sink, table.schema, **options) as writer:
             if len(table):
                 writer.write_table(table, row_group_size=len(table))
             if extra:
@@ -46,20 +58,14 @@ def write_groups(
         return sink.getvalue()[len(_MAGIC) : -8]
 
     index: list[tuple[int, int]] = []
-    with (
-        pa.OSFile(str(path), "wb") as sink,
-        path.open("r+b", buffering=0) as file,
-        path.with_suffix(".groups").open("w+b") as entries,
-    ):
-        end = len(_MAGIC)
+    with path.open("w+b", buffering=1 << 20) as file, path.with_suffix(".groups").open("w+b") as entries:
         for table, last in groups:
             if last and not index:
-                write(sink, table, metadata())
+                write(str(path), table, metadata())
                 return
-            os.lseek(sink.fileno(), 0, os.SEEK_SET)
-            write(sink, table, {}, end)
-            end = _footer_start(file, sink.tell())
-            footer = file.read(sink.tell() - 8 - end)
+            if not index:
+                file.write(_MAGIC)
+            footer = _append_group(file, table, options)
             if not index:
                 empty = empty_footer(table, {})
                 schema = len(os.path.commonprefix([empty, footer]))  # noqa: RUF071 - bytes, not paths
@@ -72,15 +78,36 @@ def write_groups(
         count = bytes([len(index) << 4 | 0xC]) if len(index) < 15 else b"\xfc" + _varint(len(index))
         head = empty[:schema] + _varint(2 * sum(rows for rows, _ in index)) + b"\x19" + count
         layout = json.dumps({"schema": schema, "first": len(head), "groups": index})
-        tail = empty_footer(table, metadata() | {_INDEX_KEY.decode(): layout})[schema + len(_NO_GROUPS) :]
-        with path.open("r+b") as joined:
-            joined.seek(end)
-            joined.write(head)
-            entries.seek(0)
-            shutil.copyfileobj(entries, joined, 1 << 20)
-            joined.write(tail)
-            joined.write((joined.tell() - end).to_bytes(4, "little") + _MAGIC)
-            joined.truncate()
+        start = file.tell()
+        file.write(head)
+        entries.seek(0)
+        shutil.copyfileobj(entries, file, 1 << 20)
+        file.write(
+            empty_footer(table, metadata() | {_INDEX_KEY.decode(): layout})[schema + len(_NO_GROUPS) :]
+        )
+        file.write((file.tell() - start).to_bytes(4, "little") + _MAGIC)
+
+
+def _append_group(file: IO[bytes], table: pa.Table, options: dict[str, Any]) -> bytes:
+    """Add the table's columns to the file, and return the footer of a file that has only that group."""
+    start, switch = file.tell(), _Switch()
+    sink = pa.PythonFile(switch, mode="w")
+    with pq.ParquetWriter(sink, table.schema, write_page_index=False, **options) as writer:
+        # The writer takes its offsets from the bytes that have passed. These go nowhere, and are never touched.
+        blank = pa.allocate_buffer(16 << 20)
+        while behind := start - sink.tell():
+            sink.write(blank[:behind])
+        switch.target = file.write
+        writer.write_table(table, row_group_size=len(table))
+    size = file.tell()
+    end = _footer_start(file, size)
+    footer = file.read(size - 8 - end)
+    file.truncate(file.seek(end))
+    if (
+        b"\x16" + _varint(2 * len(table)) + b"\x26" + _varint(2 * start) not in footer
+    ):  # its rows, then its offset
+        raise ProgramError(f"pyarrow {pa.__version__} cannot write so large a table. Write .npz instead.")
+    return footer
 
 
 def open_groups(path: Path) -> Iterator[pq.ParquetFile]:
@@ -106,10 +133,10 @@ def open_groups(path: Path) -> Iterator[pq.ParquetFile]:
             yield pq.ParquetFile(file, metadata=pq.read_metadata(alone))
 
 
-def _footer_start(file: Any, size: int) -> int:
+def _footer_start(file: IO[bytes], size: int) -> int:
     """Where the footer of a file of this size starts. The file is left there."""
     file.seek(size - 8)
-    return int(file.seek(size - 8 - int.from_bytes(file.read(4), "little")))
+    return file.seek(size - 8 - int.from_bytes(file.read(4), "little"))
 
 
 def _varint(number: int) -> bytes:

@@ -5,6 +5,7 @@ import math
 import tokenize
 import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 from numpy.lib import format as npy
@@ -21,15 +22,18 @@ def recognises(head: bytes) -> bool:
     return head.startswith(b"\x93NUMPY")
 
 
+@lru_cache(4096)  # lengths repeat, and parsing costs as much as the rest
+def _parsed(header: bytes) -> tuple[tuple[int, ...], bool, np.dtype, int]:
+    stream = io.BytesIO(header)
+    read_header = npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
+    with warnings.catch_warnings(action="ignore"):  # about headers of Python 2, and old names of types
+        return *read_header(stream), stream.tell()
+
+
 def _header(document: Document) -> tuple[tuple[int, ...], bool, np.dtype, int]:
     """The shape, whether it is stored by columns, the type, and where the values start."""
-    stream = io.BytesIO(document.data)
     try:
-        read_header = (
-            npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
-        )
-        with warnings.catch_warnings(action="ignore"):  # about headers of Python 2, and old names of types
-            return *read_header(stream), stream.tell()
+        return _parsed(document.data[: document.data.index(b"\n", 10) + 1])
     except (ValueError, TypeError, SyntaxError, RecursionError, IndexError, tokenize.TokenError) as error:
         raise document.error(_DAMAGED) from error
 

@@ -53,7 +53,7 @@ def _profile(document: Document, record: str, named: bool) -> Profile:
         raise document.error(_DAMAGED)
     matches = nodes[::3]
     table = number_rows(document, [line.replace("*", "inf") for line in matches], None, usecols=range(21))
-    emissions = np.exp(-table[:, 1:].clip(-1, None))[:, _ORDER].astype(np.float32).astype(np.float64)
+    emissions = _single(np.exp(-_single(table[:, 1:].clip(-1, 1000))))[:, _ORDER]
     if (table[:, 0] != np.arange(1, len(table) + 1)).any() or not np.abs(
         emissions.sum(axis=1) - 1
     ).max() < 0.01:
@@ -68,3 +68,8 @@ def _profile(document: Document, record: str, named: bool) -> Profile:
         consensus=consensus,
         origin=_ORIGIN,
     )
+
+
+def _single(values: np.ndarray) -> np.ndarray:
+    """Rounded as HMMER holds them."""
+    return values.astype(np.float32).astype(np.float64)

@@ -246,7 +246,7 @@ class ProfileStream:
                 failures.append(f"{document.name}: {flaw.message}")
                 continue
             sound.append(profile)
-        if not self._lengths_are_checked and psiblast_ascii.lacks_footer(document):
+        if not self._lengths_are_checked and psiblast_ascii.lacks_footer(document, len(profiles)):
             self._remarks[_CUT].append(document.name)
         if (
             sound

@@ -9,9 +9,9 @@ import numpy as np
 from pssmkit.core.features import Features
 from pssmkit.formats.provenance import Provenance, with_provenance
 
-_ROW_GROUP_VALUES = 25_000_000  # each group costs time and footer for every column, so they are kept large
+_ROW_GROUP_VALUES = 20_000_000  # each group costs time and footer for every column, so they are kept large
 _ROW_GROUP_ROWS = 1 << 18
-_COLUMNS_READ_AT_ONCE = 1000
+_VALUES_AT_ONCE = 1_000_000
 _ORIGIN_KEY = "pssmkit.origin"
 
 
@@ -79,23 +79,32 @@ def read_parquet(path: Path) -> Iterator[Features]:
     """The batches of a table that ``write_parquet`` wrote."""
     from pssmkit.formats._parquet_groups import open_groups
 
+    empty = None
     for file in open_groups(path):
-        schema = file.schema_arrow
-        names, columns = ([field.name for field in schema if field.nullable == key] for key in (True, False))
-        origin = (file.metadata.metadata or {}).get(_ORIGIN_KEY.encode())
-        yield with_provenance(
-            Features({name: [] for name in names}, columns, np.empty((0, len(columns)))), origin
-        )
+        if empty is None:
+            schema = file.schema_arrow
+            names, columns = (
+                [field.name for field in schema if field.nullable == key] for key in (True, False)
+            )
+            empty = Features({name: [] for name in names}, columns, np.empty((0, len(columns))))
+            yield with_provenance(empty, (file.metadata.metadata or {}).get(_ORIGIN_KEY.encode()))
         for group in range(file.num_row_groups):
-            keys = file.read_row_group(group, names).to_pydict()
-            values = np.empty((len(columns), file.metadata.row_group(group).num_rows))
-            for at in range(0, len(columns), _COLUMNS_READ_AT_ONCE):
-                some = file.read_row_group(group, columns[at : at + _COLUMNS_READ_AT_ONCE], use_threads=False)
-                for row, column in enumerate(some.columns, at):
-                    values[row] = column.to_numpy()
-            # Small copies, so that whoever holds the last batch does not hold the group.
-            step = max(1, 4_000_000 // max(len(columns), 20))
-            for at in range(0, values.shape[1], step):
-                part = {name: cells[at : at + step] for name, cells in keys.items()}
-                yield Features(part, columns, values[:, at : at + step].copy().T)
-            del values
+            yield from _group(file, group, names, columns)
+
+
+def _group(file: Any, group: int, names: list[str], columns: list[str]) -> Iterator[Features]:
+    keys = file.read_row_group(group, names).to_pydict()
+    values = np.empty((len(columns), file.metadata.row_group(group).num_rows))
+    step = max(1, _VALUES_AT_ONCE // max(values.shape[1], 1))
+    for at in range(0, len(columns) if values.size else 0, step):
+        (some,) = (
+            file.read_row_group(group, columns[at : at + step], use_threads=False)
+            .combine_chunks()
+            .to_batches()
+        )
+        values[at : at + step] = np.asarray(some.to_tensor(row_major=False)).T
+    # Small copies, so that whoever holds the last batch does not hold the group.
+    step = max(1, _VALUES_AT_ONCE // max(len(columns), 20))
+    for at in range(0, values.shape[1], step):
+        part = {name: cells[at : at + step] for name, cells in keys.items()}
+        yield Features(part, columns, values[:, at : at + step].copy().T)

@@ -18,7 +18,7 @@ from pssmkit.formats.scores import floored, numbered
 from pssmkit.runtime.progress import log
 
 _ORIGIN = Origin(format="psiblast_ascii")
-_TITLE = b"Last position-specific scoring matrix computed"
+TITLE = b"Last position-specific scoring matrix computed"
 _ROW = re.compile(rb"^[ \t]*\d+[ \t]+[A-Za-z*](?:[ \t]*-(?:\d++|I)|[ \t]+\d++){4}", re.MULTILINE)
 _ROW_START = re.compile(rb"^[ \t]*(\d{1,9})[ \t]+[A-Za-z*][ \t-]+[-\dn]", re.MULTILINE)
 _HEADER = re.compile(rb"^[ \t]*((?:[A-Za-z][ \t]+){3,39}[A-Za-z])[ \t\r]*$", re.MULTILINE)
@@ -32,7 +32,7 @@ _uncompiled_bytes_left = 400_000
 
 
 def recognises(head: bytes) -> bool:
-    if _TITLE in head:
+    if TITLE in head:
         return True
     row = _ROW.search(head)
     if row is None:
@@ -61,11 +61,11 @@ def read(document: Document) -> Iterator[Profile]:
         yield document.profile(id=id, **fields)
 
 
-def lacks_footer(document: Document) -> bool:
+def lacks_footer(document: Document, matrices: int) -> bool:
     """Whether a matrix has PSI-BLAST's title but no footer after it, as one cut between two rows has."""
-    if _TITLE not in document.head:
+    if (matrices == 1 and b"apped" in document.data[-100:]) or TITLE not in document.head:
         return False
-    return any(b"ambda" not in part and b"apped" not in part for part in document.data.split(_TITLE)[1:])
+    return any(b"ambda" not in part and b"apped" not in part for part in document.data.split(TITLE)[1:])
 
 
 def _origin(document: Document, data: bytes, at: int) -> Origin:
@@ -81,7 +81,7 @@ def _origin(document: Document, data: bytes, at: int) -> Origin:
 def _matrix(document: Document, data: bytes, at: int) -> tuple[dict[str, Any], int]:
     """The constructor arguments of the matrix whose title or header starts at ``at``, and where it ends."""
     first = _ROW_START.search(data, at)
-    if first is None or data.count(_TITLE, at, first.start()) > 1:
+    if first is None or data.count(TITLE, at, first.start()) > 1:
         raise document.error("it has a header but no rows. Run psiblast again for this protein.")
     header = _HEADER.search(data, at, first.start())
     columns = "".join(header[1].decode().upper().split())[:20] if header else AMINO_ACIDS
@@ -97,7 +97,7 @@ def _matrix(document: Document, data: bytes, at: int) -> tuple[dict[str, Any], i
     arrays = (_ascii_rows.KINDS, np.empty(64, np.int64), letters, scores, percentages, extras)
     status, end, rows, fields = _scan(data, first.start(), arrays)
     if status == _ascii_rows.BAD_ROW and data.find(b"-I", end, data.index(b"\n", end)) > 0:
-        stop = data.find(_TITLE, end)
+        stop = data.find(TITLE, end)
         block = data[first.start() : stop if stop > 0 else None]
         spelled = block.replace(b"-I", b"%d" % _ascii_rows.MINUS_I) + b"\n"
         status, end, rows, fields = _scan(spelled, 0, arrays)
@@ -136,7 +136,7 @@ def _scan(data: bytes, at: int, arrays: tuple[Any, ...]) -> Any:
 
 def _next_matrix(document: Document, data: bytes, at: int) -> int:
     """Where another matrix starts, or -1. Rows after a footer are left over from an overwritten file."""
-    title = data.find(_TITLE, at)
+    title = data.find(TITLE, at)
     stop = title if title >= 0 else len(data)
     if header := _HEADER.search(data, at, stop):
         row = _ROW.search(data, header.end(), stop)
@@ -193,7 +193,7 @@ def render(profile: Profile) -> bytes:
         )
     scores = profile.scores
     blocks = [np.trunc(scores + np.copysign(0.5, scores)).clip(-128, 127).astype(np.intp)]
-    title, ends = _TITLE.decode(), [b""] * len(profile)
+    title, ends = TITLE.decode(), [b""] * len(profile)
     if profile.percentages is not None:
         blocks.append(profile.percentages.astype(np.intp))
         title += _FULL_TITLE

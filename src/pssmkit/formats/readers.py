@@ -37,7 +37,7 @@ class NotAProfile(InputError):
 def reader_for(head: bytes) -> ModuleType | None:
     if reader := next((reader for reader in _SIGNED if reader.recognises(head)), None):
         return reader
-    if text_kind(head):
+    if psiblast_ascii.TITLE not in head[:100] and text_kind(head):
         return None
     return next((reader for reader in _UNSIGNED if reader.recognises(head)), None)
 

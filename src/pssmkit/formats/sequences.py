@@ -14,7 +14,7 @@ from pssmkit.core.profile_set import ProfileSet
 from pssmkit.formats.document import PathLike
 from pssmkit.formats.pairing import pair_by_evidence
 from pssmkit.formats.sequence_files import sequences_at
-from pssmkit.formats.soundness import CONSTANT, LIKE_A_PROFILE, find_flaw, likeness, own_advantage
+from pssmkit.formats.soundness import CONSTANT, Flaw, find_flaw, residue_flaw
 from pssmkit.options import Tables
 from pssmkit.runtime.problems import Problems
 from pssmkit.runtime.progress import log
@@ -58,8 +58,8 @@ def with_sequences(
             problems.report(
                 f"{profile.id} does not match {name} in {where}: {difference}. Build its profile again."
             )
-        elif profile.sequence is None and (flaw := _flaw(profile.replace(sequence=residues), name, where)):
-            problems.report(f"{profile.id}: {flaw}")
+        elif profile.sequence is None and (flaw := _flaw(profile, residues)):
+            problems.report(f"{profile.id}, with {name} in {where}: {flaw.message}")
         else:
             id = name if nameless and len(profiles) > 1 else profile.id
             kept.append((matches[name], id, profile.sequence or residues))
@@ -108,18 +108,12 @@ def _match_contents(
     return {names[index]: position for index, position in pairs.items()}
 
 
-def _flaw(profile: Profile, name: str, where: str) -> str | None:
-    """What the residues show to be wrong with a matrix that came without any."""
-    if (flaw := find_flaw(profile)) and flaw is not CONSTANT:
-        return flaw.message
-    scores, codes = profile.compact_scores, encode(profile.sequence or "")
-    if (
-        (codes != OTHER).sum() >= 12
-        and own_advantage(scores, codes) < 0.6
-        and likeness(scores) >= LIKE_A_PROFILE
-    ):
-        return f"its scores fit {name} in {where} no better than an unrelated protein. Check the names."
-    return None
+def _flaw(profile: Profile, residues: str) -> Flaw | None:
+    """What is wrong with a matrix that came without residues, now that they are known."""
+    if profile.origin.format is not None:  # the rest was checked as the file was read
+        return residue_flaw(profile.compact_scores, residues)
+    flaw = find_flaw(profile.replace(sequence=residues))
+    return None if flaw is CONSTANT else flaw
 
 
 def _difference(profile: Profile, residues: str) -> str | None:

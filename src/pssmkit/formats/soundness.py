@@ -14,6 +14,8 @@ from pssmkit.core.profile import Profile
 from pssmkit.msa.tables import RATIOS
 
 _SAMPLE_ROWS = 128
+_RESIDUE_ROWS = 500
+_ONE_HOT = np.eye(OTHER + 1, 20)
 _ORDERS = (AMINO_ACIDS, ALPHABETICAL, AMINO_ACIDS[::-1], "CSTPAGNDEQHRKMILVFYW", "LAGVSERTIDPKQNFYMHWC")
 _PAIRS = np.ravel_multi_index(np.triu_indices(20, 1), (20, 20))
 _CENTRING = np.eye(20) - 1 / 20
@@ -22,7 +24,7 @@ LIKE_A_PROFILE = 0.68  # from 60 rows on, likeness is 0.68 or more; with shuffle
 
 class Flaw(NamedTuple):
     kind: str
-    """constant, rescaled or reordered."""
+    """constant, rescaled, reordered or mismatched."""
     message: str
 
 
@@ -99,13 +101,7 @@ def find_flaw(profile: Profile) -> Flaw | None:
             f"its scores show that the columns are in the order {_ORDERS[best]}, not PSI-BLAST's. Name the "
             f"columns in a header, or reorder them: matrix[:, {column_order(_ORDERS[best])}].",
         )
-    if profile.sequence and _favours_other_columns(profile):
-        return Flaw(
-            "reordered",
-            f"its residues score best in other columns than their own, so these are not in the order "
-            f"{AMINO_ACIDS}. Name the columns in a header, or reorder them.",
-        )
-    return None
+    return residue_flaw(profile.compact_scores, profile.sequence) if profile.sequence else None
 
 
 def _scale_flaw(profile: Profile, rows: np.ndarray, real: bool) -> Flaw | None:
@@ -131,30 +127,34 @@ def _scale_flaw(profile: Profile, rows: np.ndarray, real: bool) -> Flaw | None:
     return None
 
 
-def _favours_other_columns(profile: Profile) -> bool:
-    """Whether two kinds of residue, or more, clearly score best in columns that their owners have left."""
-    codes = encode((profile.sequence or "")[:2000])
-    rows = profile.compact_scores[:2000].astype(np.float64)
-    rows -= rows.mean(axis=1, keepdims=True)
-    members = (codes == np.arange(20)[:, None]).astype(np.float64)
-    counts = members.sum(axis=1)
-    means = members @ rows / np.maximum(counts, 1)[:, None]
+def residue_flaw(scores: np.ndarray, sequence: str) -> Flaw | None:
+    """What the protein's residues show about a matrix that does not name its columns."""
+    codes = encode(sequence[:_RESIDUE_ROWS])
+    rows, members = scores[:_RESIDUE_ROWS] @ _CENTRING, _ONE_HOT[codes]
+    counts, sums = members.sum(axis=0), members.T @ rows
+    means = sums / np.maximum(counts, 1)[:, None]
     best = means.argmax(axis=1)
-    if (strays := (counts >= 3) & (best != np.arange(20))).sum() < 2:
-        return False
-    known = codes != OTHER
-    noise = np.sqrt(
-        ((rows[known] - means[codes[known]]) ** 2).sum() / 20 / (known.sum() - (counts > 0).sum())
-    )
-    second, top = np.sort(means, axis=1)[:, -2:].T
-    clear = strays & (top - second >= np.maximum(1.5, 3 * noise / np.sqrt(np.maximum(counts, 1))))
-    vacated = (best[best] != best) | (counts[best] == 0)
-    return len(set(best[clear & vacated].tolist())) >= 2
-
-
-def own_advantage(scores: np.ndarray, codes: np.ndarray) -> float:
-    """How many standard deviations these residues score above the matrix's mean: over 1 for its own protein."""
-    known = np.flatnonzero(codes != OTHER)
-    if not len(known) or not (spread := scores[known].std()):
-        return np.nan
-    return float((scores[known, codes[known]].mean() - scores[known].mean()) / spread)
+    strays = (counts >= 3) & (best != np.arange(20))
+    known = counts.sum()
+    squares = np.vdot(rows, rows) * known / len(rows)
+    if np.count_nonzero(strays) >= 2:
+        # Two kinds of residue, or more, clearly score best in columns that their owners have left.
+        noise = np.sqrt(max(squares - np.vdot(sums, means), 0) / 20 / (known - np.count_nonzero(counts)))
+        second, top = np.sort(means, axis=1)[:, -2:].T
+        clear = strays & (top - second >= np.maximum(1.5, 3 * noise / np.sqrt(np.maximum(counts, 1))))
+        if len(set(best[clear & ((best[best] != best) | (counts[best] == 0))].tolist())) >= 2:
+            return Flaw(
+                "reordered",
+                "its residues score best in other columns than their own, so these are not in the order "
+                f"{AMINO_ACIDS}. Name the columns in a header, or reorder them.",
+            )
+    # A protein's own residues score over one standard deviation above their rows' means.
+    if (
+        known >= 12
+        and sums.trace() < 0.5 * np.sqrt(squares * known / 20)
+        and likeness(scores) >= LIKE_A_PROFILE
+    ):
+        return Flaw(
+            "mismatched", "its scores fit its sequence no better than an unrelated one. Check the names."
+        )
+    return None
