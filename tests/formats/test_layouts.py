@@ -7,9 +7,10 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from samples import FORMATS, PSSMS, fasta_of, lifelike_profile
+from samples import FORMATS, PSSMS, assert_same_profile, fasta_of, lifelike_profile
 
 from pssmkit import PssmkitError, read_profiles
+from pssmkit.formats import spool
 from pssmkit.formats.fasta import read_fasta
 
 PROTEINS = [lifelike_profile(40 + n, n, f"p{n}") for n in range(4)]
@@ -164,3 +165,21 @@ def test_an_endless_matrix_is_refused_as_it_is_read(tmp_path, piece):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 60e6
+
+
+@pytest.mark.parametrize("kind", ["zip", "gztar"])
+def test_skipping_a_member_or_a_store_loses_no_other(tmp_path, kind):
+    (folder := tmp_path / "in").mkdir()
+    data = (FORMATS / "crlf.pssm").read_bytes()
+    for name, contents in {"a.pssm": data, "b.pssm.gz": gzip.compress(data)[:200], "c.pssm": data}.items():
+        (folder / name).write_bytes(contents)
+    (tmp_path / "x.profiles").write_bytes(b"SQLite format 3\0" + bytes(100))
+    inputs = [shutil.make_archive(tmp_path / "x", kind, folder), tmp_path / "x.profiles"]
+    assert read_profiles(inputs, on_error="skip").ids == ["a", "c"]
+
+
+def test_a_large_archive_waits_on_disk(tmp_path, monkeypatch):
+    monkeypatch.setattr(spool, "_BYTES_IN_MEMORY", 5000)
+    archive = shutil.make_archive(tmp_path / "x", "gztar", PSSMS)
+    for ours, theirs in zip(read_profiles(archive), read_profiles(PSSMS), strict=True):
+        assert_same_profile(ours, theirs)

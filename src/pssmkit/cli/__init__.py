@@ -9,6 +9,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from pssmkit import __version__
 from pssmkit.core.errors import PssmkitError, UsageError
+from pssmkit.runtime.allocator import keep_freed_memory
 from pssmkit.runtime.overwriting import guarding_inputs
 
 app = App(
@@ -60,6 +61,7 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> None:
     # A batch system's SIGTERM cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    keep_freed_memory()
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()

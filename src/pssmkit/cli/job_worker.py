@@ -17,6 +17,7 @@ from typing import Any
 
 import pssmkit
 from pssmkit.cli import run
+from pssmkit.runtime.allocator import keep_freed_memory
 from pssmkit.runtime.progress import Advance, showing
 
 
@@ -27,6 +28,7 @@ def _interrupt(*_: object) -> None:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, _interrupt)
+    keep_freed_memory()
     # Reports get a descriptor of their own, which nothing that a job prints can reach.
     reports = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)

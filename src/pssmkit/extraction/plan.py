@@ -12,6 +12,7 @@ from pssmkit.core.limits import MAX_VALUES_PER_PROTEIN
 from pssmkit.core.profile import Profile
 from pssmkit.descriptors.base import Descriptor, ProteinDescriptor, ResidueDescriptor, TextDescriptor
 from pssmkit.descriptors.matrix import Matrices
+from pssmkit.runtime.allocator import keep_freed_memory
 
 
 class Task(NamedTuple):
@@ -24,16 +25,6 @@ class Rows(NamedTuple):
     keys: dict[str, list[Any]]
     values: np.ndarray
     problems: list[str]
-
-
-@cache
-def keep_freed_memory() -> None:
-    """Tune the allocator for extraction. It lasts, so only pssmkit's own command and workers ask for it.
-
-    glibc keeps freed memory up to twice the largest block that it has seen freed. Without this block, never
-    touched, it would give each long protein's matrices back to the system and fault them in again for the next.
-    """
-    np.empty(30 << 20, np.uint8)
 
 
 @cache

@@ -45,16 +45,21 @@ def _hidden(name: str) -> bool:
 
 
 @contextmanager
-def opened(path: Path, watch: Watch | None = None) -> Iterator[Document | Iterator[Document]]:
-    """The file as one document or, if it is an archive, its members in stored order."""
+def opened(
+    path: Path, watch: Watch | None = None, failures: list[str] | None = None
+) -> Iterator[Document | Iterator[Document]]:
+    """The file as one document or, if it is an archive, its members in stored order.
+
+    With ``failures``, a member that cannot be read is noted there, and the others still come.
+    """
     with reading(path), path.open("rb") as file:
         stream = decompressed(file)
         head = stream.peek(512) if stream is file else _start(stream)
         try:
             if head.startswith(b"PK\x03\x04") and stream is file and not _is_document(file):
-                yield _zip_members(path, file, _Budget(path, watch))
+                yield _zip_members(path, file, _Budget(path, watch, failures))
             elif head[257:262] == b"ustar":
-                yield _tar_members(path, stream, _Budget(path, watch))
+                yield _tar_members(path, stream, _Budget(path, watch, failures))
             else:
                 yield read_limited(str(path), stream, watch)
         except (tarfile.TarError, zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
@@ -72,7 +77,7 @@ def member_names(path: Path) -> list[str]:
             with tarfile.open(fileobj=decompressed(file), mode="r:") as archive:
                 names = []
                 for member in archive:
-                    _Budget(path, None).check(member.offset_data + member.size)
+                    _Budget(path).check(member.offset_data + member.size)
                     names += [member.name] * member.isfile()
     return [_member_name(path, name) for name in names if not _hidden(name)]
 
@@ -107,7 +112,7 @@ def _zip_members(path: Path, file: IO[bytes], budget: "_Budget") -> Iterator[Doc
             key = member.filename.removesuffix(".npy") if path.suffix.lower() == ".npz" else None
             if key or not _hidden(member.filename):
                 with archive.open(member) as stream:
-                    yield budget.read(member.filename, stream, key)
+                    yield from budget.read(member.filename, stream, key)
 
 
 def _tar_members(path: Path, stream: IO[bytes], budget: "_Budget") -> Iterator[Document]:
@@ -117,8 +122,11 @@ def _tar_members(path: Path, stream: IO[bytes], budget: "_Budget") -> Iterator[D
             if member.isdir() or _hidden(member.name):
                 continue
             if not member.isfile():
-                raise InputError(f"{path}: {member.name} is a link. Pack the files themselves, with tar -h.")
-            yield budget.read(member.name, archive.extractfile(member))
+                budget.fail(
+                    InputError(f"{path}: {member.name} is a link. Pack the files themselves, with tar -h.")
+                )
+                continue
+            yield from budget.read(member.name, archive.extractfile(member))
         # tarfile takes a cut at a header for the end, and stops before a compressed stream's checksum.
         stream.seek(archive.offset)
         if stream.read(512) != bytes(512):
@@ -129,9 +137,10 @@ def _tar_members(path: Path, stream: IO[bytes], budget: "_Budget") -> Iterator[D
 class _Budget:
     """Counts what an archive unpacks to."""
 
-    def __init__(self, path: Path, watch: Watch | None) -> None:
+    def __init__(self, path: Path, watch: Watch | None = None, failures: list[str] | None = None) -> None:
         self.path = path
         self.watch = watch
+        self.failures = failures
         self.used = 0
 
     def check(self, size: int) -> None:
@@ -140,10 +149,20 @@ class _Budget:
                 f"{self.path}: it unpacks to more than the limit of {MAX_ARCHIVE_BYTES >> 20:,} MB. Split it."
             )
 
-    def read(self, name: str, stream: IO[bytes] | None, id: str | None = None) -> Document:
+    def fail(self, error: InputError) -> None:
+        if self.failures is None:
+            raise error
+        self.failures.append(str(error))
+
+    def read(self, name: str, stream: IO[bytes] | None, id: str | None = None) -> Iterator[Document]:
         where = _member_name(self.path, name)
-        with reading(where):
-            data = read_limited(where, decompressed(stream), self.watch).data
-        self.used += len(data)
+        contents = None
+        try:
+            with reading(where):
+                data = read_limited(where, contents := decompressed(stream), self.watch).data
+        except InputError as error:
+            self.fail(error)
+        else:
+            yield Document(where, data, id)
+        self.used += contents.tell() if contents else 0
         self.check(self.used)
-        return Document(where, data, id)

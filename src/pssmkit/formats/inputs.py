@@ -17,6 +17,7 @@ from pssmkit.formats.layout import Layout, has_profile_extension, is_named_after
 from pssmkit.formats.readers import LengthWatch, NotAProfile, read_profiles_in
 from pssmkit.formats.sequences import with_sequences
 from pssmkit.formats.soundness import CONSTANT, find_flaw
+from pssmkit.formats.spool import Spool
 from pssmkit.options import OnError, Tables
 from pssmkit.runtime.overwriting import note_input
 from pssmkit.runtime.problems import Problems
@@ -195,7 +196,9 @@ class ProfileStream:
         failures: list[str] = []
         layout, single = self._layout, True
         try:
-            with opened(path, LengthWatch) as contents:
+            with opened(
+                path, LengthWatch, failures if self.problems.on_error != "stop" else None
+            ) as contents:
                 if isinstance(contents, Document):
                     parts = self._profiles_in(contents, in_folder, failures)
                     self._aliases |= mmseqs_pssm.names_beside(path, parts[0][1]) if parts else {}
@@ -208,7 +211,7 @@ class ProfileStream:
             failures.append(str(error))
         for failure in failures:
             self.problems.report(failure)
-        if not layout.ids:
+        if not layout.ids or (single and str(path) in self._built):
             return parts
         return [(name, self._named(part, layout, _full(path) if single else name)) for name, part in parts]
 
@@ -217,13 +220,16 @@ class ProfileStream:
     ) -> tuple[list[_Part], Layout]:
         # Listing a compressed tar means reading it twice, so that waits for a sign that it is needed.
         layout, seen, parts = None, set(), []
+        spool = Spool()
         for document in members:
             base = document.name.rpartition("/")[2]
             if layout is None and not document.key and (base in seen or is_named_after_database(base)):
                 layout = layout_of(member_names(path))
             seen.add(base)
             if layout is None or document.name not in layout.unused:
-                parts += self._profiles_in(document, True, failures)
+                parts += [
+                    (name, spool.keep(part)) for name, part in self._profiles_in(document, True, failures)
+                ]
             if failures and self.problems.on_error == "stop":
                 break
         return parts, layout or Layout()
@@ -257,7 +263,7 @@ class ProfileStream:
         return [(document.name, sound)]
 
     def _named(self, part: Sequence[Profile], layout: Layout, name: str) -> Sequence[Profile]:
-        if name not in layout.ids or isinstance(part, ProfileSet) or len(part) != 1:
+        if name not in layout.ids or name in self._built or len(part) != 1:
             return part
         origin = part[0].origin
         if database := layout.databases.get(name):
@@ -267,10 +273,14 @@ class ProfileStream:
             )
         return [part[0].replace(id=layout.ids[name], origin=origin)]
 
-    def _store(self, path: Path) -> ProfileSet:
+    def _store(self, path: Path) -> Sequence[Profile]:
         note_input(path)
         self.files.append(path)
-        return store.open_store(path)
+        try:
+            return store.open_store(path)
+        except InputError as error:
+            self.problems.report(str(error))
+            return []
 
 
 def _id_at(part: Sequence[Profile], position: int) -> str:

@@ -35,7 +35,7 @@ def sequence_documents(input: PathLike | Document, tables: Tables = Tables()) ->
             if file.suffix.lower() == ".npz" or reader not in (None, alignments, matrices):
                 yield None
                 continue
-            with opened(file, LengthWatch) as contents:
+            with opened(file, LengthWatch, []) as contents:
                 single = isinstance(contents, Document)
                 for document in [contents] if isinstance(contents, Document) else contents:
                     yield from _sorted_out(document, tables, named=single and not in_folder)
