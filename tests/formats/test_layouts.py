@@ -183,3 +183,11 @@ def test_a_large_archive_waits_on_disk(tmp_path, monkeypatch):
     archive = shutil.make_archive(tmp_path / "x", "gztar", PSSMS)
     for ours, theirs in zip(read_profiles(archive), read_profiles(PSSMS), strict=True):
         assert_same_profile(ours, theirs)
+
+
+def test_fasta_below_a_title_is_read_and_an_unreadable_one_is_no_bystander(build, dataset):
+    (dataset / "a.fasta").write_text("Exported in March\n" + fasta_of(PROTEINS[:2]))
+    assert build(dataset)[1] == EXPECTED
+    (dataset / "c.fasta").write_text(">c\nMKVL\n", "utf-16")
+    assert "c.fasta: it is UTF-16" in build(dataset)[0].err
+    assert build(dataset, "--on-error", "skip")[1] == EXPECTED

@@ -94,7 +94,7 @@ class ProfileStream:
                 self._items += [
                     self._store(file) if not in_folder and _is_store(file) else (file, in_folder)
                     for file in files
-                    if not file.name.endswith(RECORD_SUFFIX)
+                    if not file.name.endswith((RECORD_SUFFIX, ".profiles.summary.tsv"))
                 ]
         # A file that is named on its own keeps its own name, unless another has it too.
         paths = [item for item in self._items if isinstance(item, tuple)]

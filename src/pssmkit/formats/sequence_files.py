@@ -17,6 +17,8 @@ from pssmkit.runtime.overwriting import note_input
 from pssmkit.runtime.problems import Problems
 from pssmkit.runtime.progress import log
 
+_FASTA_NAME = re.compile(r"\.(fasta|fa|faa|fas|fsa)(\.(gz|xz|bz2))?$", re.IGNORECASE)
+_RECORD = re.compile(rb"[\r\n][ \t]*>[^\r\n]*+[\r\n]++[A-Za-z-]{5}")
 _TABLE = re.compile(r"\.(csv|tsv|tab|txt|xlsx?|ods|parquet)(\.(gz|xz|bz2))?$", re.IGNORECASE)
 
 
@@ -56,10 +58,19 @@ def _sorted_out(document: Document, tables: Tables, named: bool) -> Iterator[Doc
         yield None if alignments.is_declared(document) else document
     elif reader is not None and not (named and reader is matrices and holds_sequences(document, tables)):
         yield None
+    elif _FASTA_NAME.search(document.name) or (named and _is_fasta(document)):
+        yield document
     else:
         table = named or (_TABLE.search(document.name) and not has_profile_extension(document.name))
         if table and not text_kind(document.head) and holds_sequences(document, tables):
             yield document
+
+
+def _is_fasta(document: Document) -> bool:
+    """Also with a title above the first record."""
+    if alignments.recognises(document.head):
+        return True
+    return not text_kind(document.head) and _RECORD.search(document.data, 0, 1 << 20) is not None
 
 
 def read_sequences(
@@ -73,12 +84,18 @@ def read_sequences(
     repeats = padded = 0
     for document in documents:
         note_input(document.name)
-        if alignments.recognises(document.head):
-            records = parse_records(document, problems, allow_nucleotides=allow_nucleotides)
-            sequences = {record.id: record.sequence for record in records}
-            padded += sum(bool(record.padding or record.end_padding) for record in records)
-        else:
-            sequences = read_sequence_table(document, tables, problems)
+        sequences: dict[str, str] = {}
+        try:
+            if _is_fasta(document) or _FASTA_NAME.search(document.name):
+                records = parse_records(document, problems, allow_nucleotides=allow_nucleotides)
+                sequences = {record.id: record.sequence for record in records}
+                padded += sum(bool(record.padding or record.end_padding) for record in records)
+            else:
+                sequences = read_sequence_table(document, tables, problems)
+        except InputError as error:
+            if problems.on_error == "stop":
+                raise
+            problems.report(str(error))
         kept = found.setdefault(document.name, {})
         for id, letters in sequences.items():
             if id not in first_seen:
