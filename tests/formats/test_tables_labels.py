@@ -100,6 +100,35 @@ def test_a_doubtful_position_is_settled_either_way(saved):
     assert rows(read_labels(path, KNOWN, tables=Tables(columns=["position=Spot"])))[1] == ("SCF2", 9, "1")
 
 
+def test_positions_from_zero_are_never_skipped_into_a_shift(saved):
+    path = saved("KIN1 0 1\nKIN1 4 0\nKIN1 7 0\nKIN1 8 0\nKIN1 9 0\nKIN1 11 0\n")
+    with pytest.raises(PssmkitError, match="--offset 1"):
+        read_labels(path, KNOWN, problems=Problems("skip"))
+    assert rows(read_labels(path, KNOWN, tables=Tables(offset=1)))[:2] == [("KIN1", 1, "1"), ("KIN1", 5, "0")]
+
+
+@pytest.mark.parametrize(
+    ("columns", "splits"),
+    [
+        ({"set": ["", "", "test", ""]}, "train train test train"),
+        (
+            {"set": ["train", "train", "test", "train"], "validation": ["", "True", "", ""]},
+            "train validation test train",
+        ),
+    ],
+)
+def test_splits_as_benchmarks_mark_them(saved, columns, splits):
+    assert read_labels(saved(by_columns(id=IDS, y="1001", **columns)), KNOWN).splits == splits.split()
+
+
+def test_a_header_of_two_rows_and_sites_as_keys(saved):
+    for source in (
+        saved("Where,,What\nprotein,site,label\nKIN1,2,1\nKIN1,5,0\n"),
+        {("KIN1", 2): 1, ("KIN1", 5): 0},
+    ):
+        assert rows(read_labels(source, KNOWN)) == [("KIN1", 2, "1"), ("KIN1", 5, "0")]
+
+
 def test_numbers(saved):
     text = by_columns(gene=IDS, Tm=[12, 20, 7, 25], is_stable="0101")
     labels = read_labels(saved(text), KNOWN, target="number", tables=Tables(columns=["label=Tm"]))

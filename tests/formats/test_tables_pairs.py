@@ -41,6 +41,7 @@ def with_columns(header, *columns):
         (with_columns(("bait", "prey", "reviewed", "label"), "011", "101"), [1, 0, 1]),
         (with_columns(("bait", "prey", "score"), [0.9, 0.2, 0.9]), None),
         (with_columns(("bait", "prey", "method", "pubmed"), ["Y2H", "MS", "MS"], [1, 1, 2]), None),
+        (tabbed(*((a, "pp", b) for a, b in PAIRS)), None),
         (with_columns(None, "101", [0.9, 0.2, 0.7]), [1, 0, 1]),
         (
             tabbed(*((y, a, "x", b) for y, (a, b) in zip("101", PAIRS, strict=True))),
@@ -95,6 +96,12 @@ def test_the_option_has_the_last_word(saved):
         read_pairs(path, KNOWN, tables=Tables(columns=["label=lable"]))
     with pytest.raises(PssmkitError, match="Did you mean 'label'"):
         read_pairs(path, KNOWN, tables=Tables(columns=["lable=3"]))
+
+
+def test_a_table_of_pairs_records_how_it_was_made():
+    by_pair, by_protein = extract(KNOWN, "aac_pssm", pairs=PAIRS), extract(KNOWN, "aac_pssm")
+    assert (by_pair.descriptors, by_pair.origins) == (by_protein.descriptors, by_protein.origins)
+    assert by_pair.descriptors and by_pair.origins
 
 
 def test_three_columns_of_proteins_are_ambiguous(saved):

@@ -50,6 +50,7 @@ def pair_batches(
     if len(kept) < len(pairs):
         log.warning(f"Skipped the {len(pairs) - len(kept):,} pairs of the skipped proteins.")
 
+    specs = tuple(descriptor.full_spec for descriptor in descriptors)
     step = max(1, _BATCH_VALUES // max(len(columns), 2000))
     with track("Pairing", len(kept)) as advance:
         for start in range(0, max(len(kept), 1), step):
@@ -64,5 +65,7 @@ def pair_batches(
                 columns,
                 np.hstack(parts) if paired else parts[0],
                 labels=None if pairs.labels is None else pairs.labels[chosen],
+                descriptors=specs,
+                origins=proteins.origins,
             )
             advance(len(chosen))

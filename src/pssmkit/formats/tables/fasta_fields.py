@@ -28,8 +28,6 @@ def fasta_columns(document: Document, problems: Problems) -> tuple[list[Column],
     for record, own in zip(records, fields, strict=True):
         own[SEQUENCE] = "-" * record.padding + record.sequence + "-" * record.end_padding
         own[ID], own[LABEL_LINE] = record.id, record.residue_labels or ""
-        if own.get("validation", "").lower() == "true" and own.get("set") == "train":  # as FLIP marks it
-            own["set"] = "validation"
     used = Counter(title for own in fields for title, cell in own.items() if cell)
     titles = [title for title, _ in used.most_common(100) if title not in (ID, SEQUENCE)]
     cells = {title: [own.get(title, "") for own in fields] for title in [ID, *titles, SEQUENCE]}

@@ -76,7 +76,7 @@ def _find_header(
                 header = uncommented  # a comment that is as wide as a wide table is no prose
         elif proteins:
             return header, index, guesses
-        elif not header and _is_title(cells, width, padded_width):
+        elif not header and (_is_title(cells, width, padded_width) or _spans_header(cells, below)):
             guesses.append((index, "a title"))
         elif not header and _stands_out(cells, below, known):
             guesses.append((index, "the header"))
@@ -127,6 +127,13 @@ def _names_role(cell: str, below: _Grid, index: int) -> bool:
     if is_value(cell):  # pos is a header above numbers, and a label among labels
         return bool(values) and all(map(is_number, values))
     return not any(_stem(other) == _stem(cell) for other in values)
+
+
+def _spans_header(cells: list[str], below: _Grid) -> bool:
+    """Whether the row names groups of the columns that the next row names."""
+    if len(below) < 2 or any(map(_is_data, cells)) or not ("" in cells or len(cells) < len(below[0])):
+        return False
+    return _names_roles(below[0], below[1:], True)
 
 
 def _is_title(cells: list[str], width: int, padded_width: int) -> bool:

@@ -127,4 +127,6 @@ def _left_labels(table: Table, target: Target, position: Column | None) -> list[
         if target == "multi-label":
             return [table.take(column, "label") for column in candidates]
         raise table.ambiguous("label", candidates, "--multi-label for them all")
+    if len(candidates) > 1 and target == "multi-label":
+        raise table.ambiguous("label", candidates, "that option once for each column of 0 and 1")
     return [table.choose("label", candidates) or table.first("label")]

@@ -183,6 +183,8 @@ def _label_column(table: Table, named: list[Column], default: int | None) -> Col
         return table.choose("label", named)
     left = [column for column in table.free if not names_remark(column.header)]
     candidates = list(filter(_may_label, left))
+    last = max(table.roles, key=lambda number: table.roles[number] in PARTNERS and number)
+    left = [column for column in left if table.headed or column.number > last or column in candidates]
     if not table.headed and left and (candidates == left[:1] or (len(left) == 1 and default is None)):
         return table.take(left[0], "label")  # the documented order
     if len(left) == 1 and candidates and _meaning(left[0]):

@@ -195,6 +195,13 @@ def checked_places(
                 f"{table.place(row)}: {cause} The sites fit with --offset {table.tables.offset + shift}.",
                 field="offset",
             )
+        if (
+            places.position.min() == 0 and not places.residue.any()
+        ):  # skipping it would leave the rest one off
+            raise InputError(
+                f"{table.place(row)}: {cause} If the table counts from 0, use --offset {table.tables.offset + 1}.",
+                field="offset",
+            )
         table.report(row, cause, int(wrong.sum()), "site")
         residues.misnumbered = residues.protein[places.row[wrong]]
     return places.only(~wrong)

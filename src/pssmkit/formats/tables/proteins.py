@@ -134,6 +134,8 @@ def identified(table: Table, names: Column | None, sequences: Column) -> Column 
         return {profile.sequence: profile.id for profile in reversed(proteins)}
 
     def protein(name: str, sequence: str) -> str | None:
+        if not sequence:
+            return name
         at = proteins.id_index.find(name)
         if (suffixed := id_for(name, sequence)) in proteins:
             return suffixed

@@ -9,7 +9,7 @@ import numpy as np
 from pssmkit.core.errors import InputError, UsageError, count_of, did_you_mean, some
 from pssmkit.core.profile_set import ProfileSet
 from pssmkit.formats.tables.column import Column
-from pssmkit.formats.tables.words import bare, names_role, split
+from pssmkit.formats.tables.words import bare, binary, names_role, split
 from pssmkit.options import Tables
 from pssmkit.runtime.problems import Problems
 
@@ -66,7 +66,9 @@ class Table:
         self.kind = kind
         """A "file", the headers of a "fasta" file, or a Python "object"."""
         self.asked = asked_headers(tables)
-        self.headed = any(column.header for column in columns) and kind != "fasta"
+        # A mapping's values get a header, though its keys have none.
+        titled = columns[:-1] if kind == "object" and len(columns) > 2 else columns
+        self.headed = any(column.header for column in titled) and kind != "fasta"
         self.roles: dict[int, str] = {}
         self.keep = np.ones(len(lines), bool)
         self.notes: list[str] = []
@@ -209,7 +211,20 @@ class Table:
         return self.choose("split", exact or [c for c in holding if names_role(c.header, "split")] or holding)
 
     def split_values(self, column: Column | None) -> np.ndarray | None:
-        return None if column is None else self.values(column, "split", split, "train, validation or test")
+        if column is None:
+            return None
+        if "" in column.values and set(map(split, column.filled)) == {"test"}:
+            self.notes.append("rows not marked test are for training")
+            column = column.changed(lambda cell: cell or "train")
+        splits = self.values(column, "split", split, "train, validation or test")
+        for flags in self.columns:
+            if (
+                bare(flags.header) == "validation"
+                and flags.number not in self.roles
+                and flags.share(binary) == 1
+            ):
+                splits[(self.take(flags, "split").each(binary) == 1) & (splits == "train")] = "validation"
+        return splits
 
     def values(self, column: Column, role: str, convert: Callable[[str], Any], expected: str) -> np.ndarray:
         """Every row's cell, converted. Rows are rejected where ``convert`` gives None: not ``expected``."""
