@@ -1,7 +1,9 @@
 """Shards and Dask give what one local run gives."""
 
+import shutil
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -33,12 +35,63 @@ def test_merged_shards_are_the_whole(cli, store, tmp_path, extension):
     assert read(tmp_path / f"merged.{extension}") == read(tmp_path / f"whole.{extension}")
 
 
-def test_merge_refuses_a_gap_and_other_columns(cli, store, tmp_path):
-    for shard, spec in ((1, "edp"), (2, "aac_pssm"), (4, "edp")):
-        cli("extract", store, "-d", spec, "--shard", f"{shard}/4", "-o", tmp_path / f"part{shard}.csv")
-    assert "Part 2 is missing" in cli("merge", tmp_path / "part[14].csv", "-o", tmp_path / "x.csv").err
-    assert "different jobs" in cli("merge", tmp_path / "part[12].csv", "-o", tmp_path / "x.csv").err
-    assert not (tmp_path / "x.csv").exists()
+def stale_count(shard, parts):
+    shard("1/2"), shard("2/2")
+
+
+def other_options(shard, parts):
+    shard("2/3", "-d", "aac_pssm")
+
+
+def other_profiles(shard, parts):
+    write_profiles(
+        [random_profile(30 + n, 99, f"p{n}") for n in range(10)], parts[0].parents[1] / "x.profiles"
+    )
+    shard("2/3")
+
+
+def cut(shard, parts):
+    parts[1].write_bytes(b"".join(parts[1].read_bytes().splitlines(keepends=True)[:-1]))
+
+
+@pytest.mark.parametrize("extension", ["csv", "parquet", "svm"])
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (stale_count, "left from another run"),
+        (other_options, "different jobs"),
+        (other_profiles, "different jobs"),
+        (cut, "cut short"),
+        (lambda _, parts: parts[2].unlink(), "Part 3 is missing"),
+        (lambda _, parts: shutil.copy(parts[0], parts[0].with_stem("4")), "given twice"),
+        (lambda _, parts: Path(f"{parts[1]}.shard.json").unlink(), "not a finished shard"),
+    ],
+)
+def test_merge_takes_only_one_whole_set(cli, store, tmp_path, extension, spoil, cause):
+    def shard(part, *more):
+        output = tmp_path / "parts" / f"{part[0]}.{extension}"
+        assert cli("extract", store, "-d", "edp", *more, "--shard", part, "-o", output).status == 0
+        return output
+
+    spoil(shard, [shard(f"{number}/3") for number in (1, 2, 3)])
+    outcome = cli("merge", tmp_path / "parts", "-o", tmp_path / f"all.{extension}")
+    assert (outcome.status, cause in outcome.err) == (1, True)
+    assert not (tmp_path / f"all.{extension}").exists()
+
+
+def test_parts_without_records_are_checked_as_far_as_they_show(cli, store, tmp_path):
+    for name, shard, spec in ((1, "1/2", "edp"), (2, "2/2", "edp"), (3, "3/3", "edp"), ("x", "2/2", "rpssm")):
+        cli("extract", store, "-d", spec, "--shard", shard, "-o", tmp_path / f"part{name}.csv")
+        (tmp_path / f"part{name}.csv.shard.json").unlink()
+    expected = {
+        "12": "nothing shows",
+        "13": "Part 2 is missing",
+        "123": "and again in",
+        "1x": "other columns",
+    }
+    for names, message in expected.items():
+        outcome = cli("merge", tmp_path / f"part[{names}].csv", "-o", tmp_path / "all.csv")
+        assert (outcome.status, message in outcome.err) == (names != "12", True)
 
 
 def test_merge_joins_stores(cli, store, tmp_path):

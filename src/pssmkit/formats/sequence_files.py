@@ -112,7 +112,10 @@ def read_sequences(
             f"Two files give the same id and sequence for {count_of(repeats, 'protein')}; each counts once."
         )
     if padded:
-        log.info(f"The padding at the ends of {count_of(padded, 'sequence')} is left out of the profiles.")
+        log.warning(
+            f"The padding at the ends of {count_of(padded, 'sequence')} is left out of the profiles, whose "
+            "positions count from the first residue."
+        )
     return found
 
 

@@ -1,5 +1,6 @@
 """INPUT, as every command takes it."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -71,8 +72,9 @@ class Proteins:
         given: Sequence[PathLike | Document] = inputs
         found: dict[str, dict[str, str]] = {}
         if search.db is not None:
-            given = [read_document(input) if is_pipe(input) else input for input in inputs]
-            found = _sequences_in(given, search.db, tables, problems)
+            given = [read_document(each) if _is_path(each) and is_pipe(each) else each for each in inputs]
+            files = [each for each in given if _is_path(each) or isinstance(each, Document)]
+            found = _sequences_in(files, search.db, tables, problems)
         self._sequences = {id: letters for part in found.values() for id, letters in part.items()}
         self._searched = ProfileSet()
         built = {name: self._once_searched(list(part)) for name, part in found.items()}
@@ -115,6 +117,11 @@ class Proteins:
             from pssmkit.search.build import search_with
 
             self._searched = search_with(sequences, self._search, self._compute)
+
+
+def _is_path(input: object) -> bool:
+    """Python callers may give profiles among the paths."""
+    return isinstance(input, str | os.PathLike)
 
 
 def _sequences_in(
