@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 
 example: $(VENV)/installed
 	$(BIN)/pssmkit example
-	$(BIN)/pssmkit extract example/proteins.fasta --db example/database.fasta.gz --engine hmmer -d all -o example/features.csv
+	$(BIN)/pssmkit extract example/proteins.fasta --db example/database.fasta.gz -d all -o example/features.csv
 
 test: $(VENV)/installed-dev
 	$(BIN)/pytest -n auto --dist loadfile

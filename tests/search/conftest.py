@@ -7,7 +7,13 @@ from pssmkit.formats.fasta import read_fasta
 from pssmkit.search import programs
 
 EXAMPLE = Path(str(files("pssmkit") / "example"))
-PROGRAMS = {"psiblast": ["psiblast"], "hybrid": ["psiblast", "mmseqs"], "mmseqs": ["mmseqs"], "hmmer": []}
+PROGRAMS = {
+    "psiblast": ["psiblast"],
+    "hybrid": ["psiblast", "mmseqs"],
+    "mmseqs": ["mmseqs"],
+    "hmmer": [],
+    "embedded": [],
+}
 
 
 @pytest.fixture(scope="session")

@@ -125,9 +125,9 @@ def test_a_wrong_output_is_refused_before_any_search(cli, few, fasta, database, 
         assert (outcome.status, searched) == (2, []) and cause in outcome.err
 
 
-def test_without_the_programs_auto_takes_hmmer(few, database, tmp_path, monkeypatch):
+def test_without_the_programs_auto_still_works(few, database, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert origin_of(Search(db=database)).engine == "hmmer"
+    assert origin_of(Search(db=database)).engine == "embedded"
     for engine, package in (("psiblast", "ncbi-blast"), ("hybrid", "ncbi-blast"), ("mmseqs", "mmseqs2")):
         with pytest.raises(PssmkitError, match=f"not on the PATH.*{package}"):
             build_profiles(few, database, engine)
@@ -217,7 +217,17 @@ def test_an_interrupt_leaves_no_process_or_file(few, fasta, database, needs, tmp
     (tmp_path / "pids").touch()
     (tmp_path / "tmp").mkdir()
     environment = {**os.environ, "PATH": f"{tmp_path}:{os.environ['PATH']}", "TMPDIR": str(tmp_path / "tmp")}
-    options = ("--db", database, "--workers", workers, "-q", "-o", tmp_path / "p.profiles")
+    options = (
+        "--db",
+        database,
+        "--engine",
+        "psiblast",
+        "--workers",
+        workers,
+        "-q",
+        "-o",
+        tmp_path / "p.profiles",
+    )
     with start(fasta(few), *options, env=environment) as process:
         wait_for(lambda: len((tmp_path / "pids").read_text().split()) == workers)
         family = psutil.Process(process.pid).children(recursive=True)

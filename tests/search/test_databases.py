@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -12,8 +13,8 @@ from samples import assert_same_profile
 
 from pssmkit import PssmkitError, build_profiles
 from pssmkit.search import programs
-from pssmkit.search.cache import built_once
 from pssmkit.search.database import Database
+from pssmkit.search.parts import built_once
 
 
 @pytest.fixture
@@ -113,6 +114,7 @@ def test_racing_runs_build_an_index_once(tmp_path, caplog):
         (folder / "index").write_text("whole")
 
     (tmp_path / "part.dead.partial").mkdir()
+    os.utime(tmp_path / "part.dead.partial", (0, 0))
     with ThreadPoolExecutor(2) as pool:
         texts = pool.map(lambda _: (built_once(tmp_path / "part", build) / "index").read_text(), range(2))
     assert (list(texts), len(builds)) == (["whole", "whole"], 1)

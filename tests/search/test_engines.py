@@ -1,4 +1,4 @@
-"""The four real engines against plain psiblast, on the example database."""
+"""The real engines against plain psiblast, on the example database."""
 
 import gzip
 
@@ -10,7 +10,7 @@ from pssmkit import build_profiles, read_profiles
 from pssmkit.msa.pssm import Estimate
 from pssmkit.search import programs
 from pssmkit.search.database import Database
-from pssmkit.search.engines import ENGINES, hmmer, mmseqs
+from pssmkit.search.engines import NAMES, choose, hmmer, mmseqs
 
 ORPHAN = "MWCHWYCPHWMCYWHCMWPQ"
 
@@ -57,7 +57,9 @@ def test_psiblast_engine_is_exact(queries, database, plain_psiblast, iterations,
         assert 1 < ours.depth <= ours.hits
 
 
-@pytest.mark.parametrize(("engine", "least"), [("hybrid", 0.99), ("mmseqs", 0.93), ("hmmer", 0.95)])
+@pytest.mark.parametrize(
+    ("engine", "least"), [("embedded", 0.99), ("hybrid", 0.99), ("mmseqs", 0.93), ("hmmer", 0.95)]
+)
 def test_other_engines_agree_with_psiblast(queries, database, plain_psiblast, needs, engine, least):
     needs(engine)
     profiles = build_profiles(queries, database, engine, workers=1)
@@ -68,7 +70,7 @@ def test_other_engines_agree_with_psiblast(queries, database, plain_psiblast, ne
     assert {profile.origin.engine for profile in profiles} == {engine}
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("engine", NAMES[1:])
 def test_proteins_without_hits_are_kept_and_flagged(queries, database, needs, engine, cache, caplog):
     needs(engine)
     sequences = {"orphan": ORPHAN, "found": queries["P38203"], "unknown": "X" * 30, "tiny": "M"}
@@ -80,11 +82,11 @@ def test_proteins_without_hits_are_kept_and_flagged(queries, database, needs, en
     assert "No hits for 3 of 4 proteins: orphan, unknown, tiny" in caplog.text
 
 
-@pytest.mark.parametrize("name", ["hybrid", "mmseqs", "hmmer"])
+@pytest.mark.parametrize("name", ["embedded", "hybrid", "mmseqs", "hmmer"])
 def test_a_profile_depends_on_neither_its_batch_nor_the_threads(queries, database, needs, name, tmp_path):
     needs(name)
     together = build_profiles(queries, database, name, workers=1)["P13434"]
-    (alone,) = ENGINES[name](Database.open(database), 2, 0.001, threads=2).search(
+    (alone,) = choose(name)[1](Database.open(database), 2, 0.001, 4 << 30, threads=2).search(
         [together.sequence], tmp_path
     )
     assert_same_profile(alone.replace(id="P13434"), together)
@@ -102,7 +104,7 @@ def test_a_stored_mmseqs_index_finds_the_same_families(
 
 
 def test_hmmer_searches_long_queries_and_databases_in_pieces(example, database, monkeypatch, tmp_path):
-    engine = ENGINES["hmmer"](Database.open(database), 2, 0.001)
+    engine = hmmer.Hmmer(Database.open(database), 2, 0.001, 4 << 30)
     sequence = example["P38203"] + example["P39111"] + example["P13434"]
     (whole,) = engine.search([sequence], tmp_path)
     for name, value in (("_WINDOW", 250), ("_OVERLAP", 120), ("_BLOCK", 30_000)):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-Engine = Literal["auto", "psiblast", "hybrid", "mmseqs", "hmmer"]
+Engine = Literal["auto", "embedded", "psiblast", "hybrid", "mmseqs", "hmmer"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,8 +24,10 @@ class Search:
     db: Path | None = None
     """Database to search: a FASTA file, or an existing BLAST or MMseqs2 database."""
     engine: Engine = "auto"
-    """Search engine. auto takes psiblast if it is installed, and the embedded hmmer otherwise."""
+    """Search engine. auto is embedded, which needs no other program; psiblast is exact and far slower."""
     iterations: int = 3
     """Search iterations, counted as PSI-BLAST does."""
     evalue: float = 0.001
     """Largest E-value of a hit that enters the profile."""
+    memory: str | None = None
+    """The most memory that the whole search may use, such as 2G. Default: 80% of what the job can have."""

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import Any, TypeVar
 
 from pssmkit.core.errors import ProgramError, UsageError
@@ -64,17 +64,7 @@ def ordered_map(
 def _executor(compute: Compute, threads: bool) -> Iterator[tuple[Executor, int]]:
     with ExitStack() as stack:
         if compute.scheduler is not None:
-            client: Any = compute.scheduler
-            if isinstance(client, str):
-                try:
-                    connected = require("distributed", "dask").Client(
-                        client, set_as_default=False, timeout=10
-                    )
-                except (OSError, ValueError) as error:
-                    raise ProgramError(
-                        f"No Dask scheduler answers at {client}. Check the address."
-                    ) from error
-                client = stack.enter_context(connected)
+            client = stack.enter_context(dask_client(compute.scheduler))
             yield client.get_executor(pure=False), max(2, sum(client.nthreads().values()))
         elif threads:
             pool = ThreadPoolExecutor(core_count(compute))
@@ -88,3 +78,13 @@ def _executor(compute: Compute, threads: bool) -> Iterator[tuple[Executor, int]]
             processes = ProcessPoolExecutor(core_count(compute), env=_ONE_THREAD, timeout=30)
             stack.callback(processes.shutdown, kill_workers=True)
             yield processes, core_count(compute)
+
+
+def dask_client(scheduler: Any) -> AbstractContextManager[Any]:
+    """The user's own Client, which stays open, or one for an address."""
+    if not isinstance(scheduler, str):
+        return nullcontext(scheduler)
+    try:
+        return require("distributed", "dask").Client(scheduler, set_as_default=False, timeout=10)
+    except (OSError, ValueError) as error:
+        raise ProgramError(f"No Dask scheduler answers at {scheduler}. Check the address.") from error

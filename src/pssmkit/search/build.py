@@ -1,12 +1,8 @@
 """From sequences to profiles: search for what the cache lacks, then read everything from the cache."""
 
-import math
 import re
 from collections.abc import Mapping
-from contextlib import closing
-from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from pathlib import Path
 from typing import Any
 
 from pssmkit.core.errors import InputError, UsageError, some
@@ -15,18 +11,17 @@ from pssmkit.core.profile_set import ProfileSet
 from pssmkit.formats.document import Document, PathLike
 from pssmkit.formats.fasta import parse_fasta, read_fasta
 from pssmkit.options import Compute, Search
-from pssmkit.runtime.parallel import core_count, ordered_map
-from pssmkit.runtime.progress import log, track
-from pssmkit.search import programs
+from pssmkit.runtime.memory import default_memory, parse_size
+from pssmkit.runtime.parallel import core_count
+from pssmkit.runtime.progress import log
 from pssmkit.search.cache import ProfileCache
 from pssmkit.search.database import Database
-from pssmkit.search.engines import ENGINES, choose
+from pssmkit.search.engines import choose
 from pssmkit.search.engines.base import Engine
+from pssmkit.search.jobs import search_missing
 from pssmkit.search.summary import report
 
 MAX_ITERATIONS = 20
-_CLUSTER_JOBS = 256  # so that a cluster has work to share, whatever its size
-_RESIDUE_PAIRS_PER_SECOND = 1.1e10  # psiblast on one core; see docs/profiles.md
 
 
 def build_profiles(
@@ -36,6 +31,7 @@ def build_profiles(
     *,
     iterations: int = 3,
     evalue: float = 0.001,
+    memory: str | int | None = None,
     workers: int | None = None,
     scheduler: Any = None,
 ) -> ProfileSet:
@@ -51,22 +47,24 @@ def build_profiles(
     db
         A protein FASTA file, a BLAST or MMseqs2 database, or the name of a downloaded database.
     engine
-        psiblast, hybrid, mmseqs or hmmer. ``auto`` takes psiblast if it is installed, and hmmer otherwise.
+        embedded, psiblast, hybrid, mmseqs or hmmer. ``auto`` is embedded.
     iterations
         As PSI-BLAST counts them: the last one only searches, so 3 makes two rounds of hits enter the matrix.
     evalue
         The largest E-value of a hit that enters the profile.
+    memory
+        The most that the whole search may use, such as "2G". The profiles do not depend on it.
     workers, scheduler
         The number of local cores; or a Dask address or Client whose workers share the cache and database.
     """
     residues = _checked(sequences) if isinstance(sequences, Mapping) else read_fasta(sequences)
     compute = Compute(workers=workers, scheduler=scheduler)
-    cores = core_count(compute)
-    searcher, origin = _plan(db, engine, iterations, evalue)
+    core_count(compute)
+    searcher, origin = _plan(db, engine, iterations, evalue, memory)
     if too_long := [id for id, letters in residues.items() if len(letters) > searcher.longest_query]:
         raise InputError(
             f"{some(too_long)}: the {origin.engine} engine takes at most {searcher.longest_query:,} residues. "
-            "Split such proteins, or use --engine psiblast."
+            "Split such proteins, or use --engine embedded."
         )
 
     cache = ProfileCache.of(origin)
@@ -78,10 +76,7 @@ def build_profiles(
         + (f", {len(residues) - len(distinct):,} duplicates." if len(residues) > len(distinct) else ".")
     )
     if missing:
-        if origin.engine in ("psiblast", "hmmer") and scheduler is None:
-            _suggest_hybrid(sum(map(len, missing)) * searcher.database.residues / cores)
-        replace(searcher, threads=cores).index()
-        _search(searcher, cache, missing, compute)
+        search_missing(searcher, cache, missing, compute, memory_given=memory is not None)
 
     ids = list(residues)
     profiles = ProfileSet.lazy(ids, lambda position: cache.load(ids[position], residues[ids[position]]))
@@ -97,6 +92,7 @@ def search_with(sequences: dict[str, str], search: Search, compute: Compute) -> 
         search.engine,
         iterations=search.iterations,
         evalue=search.evalue,
+        memory=search.memory,
         workers=compute.workers,
         scheduler=compute.scheduler,
     )
@@ -104,10 +100,12 @@ def search_with(sequences: dict[str, str], search: Search, compute: Compute) -> 
 
 def origin_of(search: Search) -> Origin:
     """The origin that profiles built with these options would have. Nothing is searched or indexed."""
-    return _plan(search.db, search.engine, search.iterations, search.evalue)[1]
+    return _plan(search.db, search.engine, search.iterations, search.evalue, search.memory)[1]
 
 
-def _plan(db: PathLike | None, engine: str, iterations: int, evalue: float) -> tuple[Engine, Origin]:
+def _plan(
+    db: PathLike | None, engine: str, iterations: int, evalue: float, memory: str | int | None
+) -> tuple[Engine, Origin]:
     if db is None:
         raise UsageError(
             "FASTA input needs a database: --db FILE. `pssmkit db download swissprot` fetches one."
@@ -119,8 +117,9 @@ def _plan(db: PathLike | None, engine: str, iterations: int, evalue: float) -> t
         )
     if not isinstance(evalue, Real) or not 0 < evalue <= 100:
         raise UsageError(f"evalue must be above 0 and at most 100, such as 0.001; not {evalue}.")
-    name = choose(engine)
-    version = ENGINES[name].version()
+    limit = default_memory() if memory is None else parse_size(memory)
+    name, kind = choose(engine)
+    version = kind.version()
     database = Database.open(db)
     origin = Origin(
         engine=name,
@@ -130,7 +129,7 @@ def _plan(db: PathLike | None, engine: str, iterations: int, evalue: float) -> t
         iterations=int(iterations),
         evalue=float(evalue),
     )
-    return ENGINES[name](database, int(iterations) - 1, float(evalue)), origin
+    return kind(database, int(iterations) - 1, float(evalue), limit), origin
 
 
 def _checked(sequences: Mapping[str, str]) -> dict[str, str]:
@@ -142,56 +141,3 @@ def _checked(sequences: Mapping[str, str]) -> dict[str, str]:
         record = f">{'_'.join(id.split()) or '_'}\n{letters}".encode()
         (checked[id],) = parse_fasta(Document("sequences", record)).values()
     return checked
-
-
-def _suggest_hybrid(residue_pairs_per_core: float) -> None:
-    hours = residue_pairs_per_core / _RESIDUE_PAIRS_PER_SECOND / 3600
-    if hours > 0.5:
-        log.info(
-            f"This may take about {hours:,.1f} hours. --engine hybrid (BLAST+ and MMseqs2) gives nearly the "
-            "same profiles, and on Swiss-Prot takes about an eighth of the time."
-        )
-
-
-@dataclass(frozen=True)
-class _Job:
-    engine: Engine
-    cache: ProfileCache
-    sequences: list[str]
-    scratch: Path | None
-
-
-def _search(engine: Engine, cache: ProfileCache, sequences: list[str], compute: Compute) -> None:
-    local = compute.scheduler is None
-    cores = core_count(compute)
-    # Batches are kept worth their fixed costs, but there must be enough of them for all workers.
-    shares = min(
-        cores if local else _CLUSTER_JOBS, math.ceil(len(sequences) / math.ceil(engine.batch_size / 8))
-    )
-    batches = _batches(sequences, math.ceil(len(sequences) / engine.batch_size / shares) * shares)
-    if local:
-        compute = Compute(workers=min(cores, len(batches)))
-        engine = replace(engine, threads=max(1, cores // len(batches)))
-    # Workers that are killed cannot tidy up, so local ones work inside a folder of ours.
-    with programs.scratch() as folder, track("Searching", len(sequences)) as advance:
-        jobs = (_Job(engine, cache, batch, folder if local else None) for batch in batches)
-        with closing(ordered_map(_run, jobs, compute, ahead=64)) as counts:
-            for count in counts:
-                advance(count)
-
-
-def _batches(sequences: list[str], count: int) -> list[list[str]]:
-    """Deal the sequences out. Only the very long ones go first, so that the time left is estimated well."""
-    long = 3 * sum(map(len, sequences)) / len(sequences)
-    ordered = sorted(sequences, key=lambda sequence: -max(len(sequence), long))
-    return [ordered[start::count] for start in range(min(count, len(ordered)))]
-
-
-def _run(job: _Job) -> int:
-    todo = [
-        sequence for sequence in job.sequences if sequence not in job.cache
-    ]  # another run may have got there
-    with programs.scratch(job.scratch) as folder:
-        for sequence, profile in zip(todo, job.engine.search(todo, folder), strict=True):
-            job.cache.save(sequence, profile)
-    return len(job.sequences)

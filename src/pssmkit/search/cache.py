@@ -2,22 +2,17 @@
 
 import hashlib
 import os
-import shutil
 import struct
-import uuid
 import zlib
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import platformdirs
-from filelock import FileLock, Timeout
 
 from pssmkit.core.errors import ProgramError
 from pssmkit.core.profile import Origin, Profile
 from pssmkit.runtime.atomic import atomic_file
-from pssmkit.runtime.progress import log
 
 _HEADER = struct.Struct("<qd")
 _ROW = np.dtype([("scores", "i1", 20), ("percentages", "u1", 20), ("information", "<f4"), ("weight", "<f4")])
@@ -30,33 +25,6 @@ def cache_folder() -> Path:
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
-
-
-def built_once(folder: Path, build: Callable[[Path], None]) -> Path:
-    """``folder``, which ``build`` fills unless it exists. Of racing runs one builds and the others wait."""
-    if folder.is_dir():
-        return folder
-    lock = FileLock(folder.with_name(folder.name + ".lock"))
-    draft = folder.with_name(f"{folder.name}.{uuid.uuid4().hex[:8]}.partial")
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            lock.acquire(timeout=0)
-        except Timeout:
-            log.info(f"Waiting for another run to finish {folder}")
-            lock.acquire()
-        if not folder.is_dir():
-            for abandoned in folder.parent.glob(f"{folder.name}.*.partial"):
-                shutil.rmtree(abandoned, ignore_errors=True)
-            draft.mkdir()
-            build(draft)
-            draft.rename(folder)
-    except OSError as error:
-        raise unwritable(error.strerror or error) from error
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-        lock.release()
-    return folder
 
 
 def unwritable(cause: object) -> ProgramError:

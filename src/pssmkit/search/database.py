@@ -3,7 +3,7 @@
 import hashlib
 import json
 import mmap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +13,8 @@ import numpy as np
 from pssmkit.core.errors import InputError
 from pssmkit.formats.document import PathLike, reading
 from pssmkit.runtime.progress import log
-from pssmkit.search.cache import built_once, cache_folder, digest, write_cached
+from pssmkit.search.cache import cache_folder, digest, write_cached
+from pssmkit.search.parts import built_once
 from pssmkit.search.sources import Source, locate
 
 
@@ -45,13 +46,13 @@ class Database:
         write_cached(note, json.dumps([fingerprint, residues]).encode())
         return cls(source, fingerprint, residues, databases / fingerprint)
 
-    def part(self, name: str, build: Callable[[Path], None]) -> Path:
-        """The folder of one index, which ``build`` fills on first use."""
-        return built_once(self.folder / name, build)
+    def part(self, name: str, build: Callable[[Path], None], size: float = 0) -> Path:
+        """The folder of one index, which ``build`` fills with about ``size`` bytes on first use."""
+        return built_once(self.folder / name, build, size)
 
     def fasta(self) -> Path:
         """A plain copy whose records are named 0, 1, 2..., so that no header ever reaches a program."""
-        return self.part("sequences", self._copy) / "sequences.fasta"
+        return self.part("sequences", self._copy, 1.06 * self.residues) / "sequences.fasta"
 
     def subjects(self, numbers: Iterable[int]) -> dict[int, str]:
         """Some of the sequences of that copy."""
@@ -60,21 +61,28 @@ class Database:
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
             return {number: text[ends[number] : ends[number + 1]].split()[1].decode() for number in numbers}
 
+    def lines(self) -> Iterator[bytes]:
+        """The sequences in order, in blocks of whole lines."""
+        contents, rest = hashlib.sha256(), b""
+        for block in self.source.blocks():
+            contents.update(block)
+            whole, newline, rest = (rest + block).rpartition(b"\n")
+            if newline:
+                yield whole + newline
+        if not contents.hexdigest().startswith(self.fingerprint):
+            raise InputError(f"{self.source.path}: it changed while it was being read. Run again.")
+
     def _copy(self, folder: Path) -> None:
-        contents, count, rest = hashlib.sha256(), 0, b""
+        count = 0
         with (folder / "sequences.fasta").open("wb") as fasta, (folder / "ends").open("wb") as ends:
             ends.write(bytes(8))
-            for block in self.source.blocks():
-                contents.update(block)
-                *sequences, rest = (rest + block).split(b"\n")
-                records = [b">%d\n%s\n" % pair for pair in enumerate(sequences, count)]
+            for lines in self.lines():
+                records = [b">%d\n%s\n" % pair for pair in enumerate(lines.splitlines(), count)]
                 ends.write(
                     (fasta.tell() + np.cumsum([len(record) for record in records])).astype("<i8").tobytes()
                 )
                 fasta.write(b"".join(records))
                 count += len(records)
-        if not contents.hexdigest().startswith(self.fingerprint):
-            raise InputError(f"{self.source.path}: it changed while it was being read. Run again.")
 
 
 def check_database(name: PathLike) -> Path:

@@ -27,7 +27,7 @@ def run(program: str, *arguments: object, cwd: Path | None = None) -> str:
     path = shutil.which(program)
     if path is None:
         suite = _MMSEQS if program == "mmseqs" else _BLAST
-        raise ProgramError(f"{program} is not on the PATH. Install {suite}, or use --engine hmmer.")
+        raise ProgramError(f"{program} is not on the PATH. Install {suite}, or use --engine embedded.")
     with subprocess.Popen(
         [Path(path).absolute(), *map(str, arguments)],
         cwd=cwd,

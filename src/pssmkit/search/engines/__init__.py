@@ -1,22 +1,20 @@
 """The search engines, one file each."""
 
+from importlib import import_module
+from typing import get_args
+
 from pssmkit.core.errors import UsageError, did_you_mean
-from pssmkit.search import programs
+from pssmkit.options.search import Engine as EngineName
 from pssmkit.search.engines.base import Engine
-from pssmkit.search.engines.hmmer import Hmmer
-from pssmkit.search.engines.hybrid import Hybrid
-from pssmkit.search.engines.mmseqs import Mmseqs
-from pssmkit.search.engines.psiblast import Psiblast
 
-ENGINES: dict[str, type[Engine]] = {"psiblast": Psiblast, "hybrid": Hybrid, "mmseqs": Mmseqs, "hmmer": Hmmer}
+NAMES = get_args(EngineName)
 
 
-def choose(name: str) -> str:
-    """The engine that a name, which may be ``auto``, stands for on this machine."""
-    if name == "auto":
-        return "psiblast" if programs.installed("psiblast") else "hmmer"
-    if name not in ENGINES:
+def choose(name: str) -> tuple[str, type[Engine]]:
+    """The engine that a name, which may be ``auto``, stands for. Only its own module is imported."""
+    if name not in NAMES:
         raise UsageError(
-            f"There is no engine {name!r}.{did_you_mean(name, ENGINES)} Choose from auto, {', '.join(ENGINES)}."
+            f"There is no engine {name!r}.{did_you_mean(name, NAMES)} Choose from {', '.join(NAMES)}."
         )
-    return name
+    name = "embedded" if name == "auto" else name
+    return name, getattr(import_module(f"{__name__}.{name}"), name.capitalize())

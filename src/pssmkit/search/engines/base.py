@@ -10,6 +10,7 @@ from pssmkit.core.limits import MAX_PROTEIN_LENGTH
 from pssmkit.core.profile import Profile
 from pssmkit.msa.hits import Hit, stack
 from pssmkit.msa.pssm import Estimate
+from pssmkit.runtime.memory import MEGABYTE
 from pssmkit.search.database import Database
 
 MOST_SUBJECTS = 1050
@@ -24,16 +25,26 @@ class Engine(ABC):
     rounds: int
     """One fewer than PSI-BLAST's iterations, whose last search does not enter the matrix."""
     evalue: float
+    memory: int
+    """The bytes that this search may use."""
     threads: int = 1
+    shares_node: bool = False
+    """Whether other workers may be searching the same database on this machine."""
 
     batch_size: ClassVar[int] = 1
     """The number of queries over which its fixed costs vanish. A killed run loses one batch per worker."""
+    threaded: ClassVar[bool] = False
+    """Whether one search keeps all local cores busy, and yields each profile as soon as it can."""
     longest_query: ClassVar[int] = MAX_PROTEIN_LENGTH
 
     @staticmethod
     @abstractmethod
     def version() -> str:
         """All that its results depend on. It keys the cache: change it when the method changes."""
+
+    def least_memory(self, longest_query: int) -> int:
+        """The bytes that one worker needs."""
+        return 400 * MEGABYTE + 16_000 * longest_query
 
     @abstractmethod
     def index(self) -> object:

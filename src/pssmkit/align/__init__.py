@@ -1,0 +1,1 @@
+"""Aligning profiles to sequences by PSI-BLAST's rules, one stage to a file."""
