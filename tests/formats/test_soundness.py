@@ -158,3 +158,11 @@ def test_ascii_files_keep_their_origin(origin, tmp_path):
     assert read_profiles(tmp_path)[0].origin == origin
     (file,) = tmp_path.iterdir()
     assert len(file.read_text().splitlines()[3:-6]) == len(REAL)  # as other programs read it
+
+
+def test_numbered_rows_without_psiblasts_title_are_checked_too(tmp_path):
+    rows = zip(REAL.sequence, REAL.compact_scores[:, SHUFFLED].tolist(), strict=True)
+    lines = [f"{n} {letter} {' '.join(map(str, row))}\n" for n, (letter, row) in enumerate(rows, 1)]
+    (tmp_path / "a.pssm").write_text("".join(lines))
+    with pytest.raises(PssmkitError, match="not in the order"):
+        read_profiles(tmp_path / "a.pssm")

@@ -246,7 +246,9 @@ class ProfileStream:
             return []
         sound = []
         for profile in profiles:
-            if (flaw := find_flaw(profile)) is CONSTANT:
+            # Without the title, rows in PSI-BLAST's layout may be any script's.
+            doubt = profile.origin.format == "psiblast_ascii" and psiblast_ascii.TITLE not in document.head
+            if (flaw := find_flaw(profile, doubt=doubt)) is CONSTANT:
                 self._remarks[CONSTANT.message].append(profile.id)
             elif flaw:
                 failures.append(f"{document.name}: {flaw.message}")

@@ -86,10 +86,11 @@ def is_constant(profile: Profile) -> bool:
     return profile.sequence is None or bool(profile.sequence.strip("X*"))  # X scores -1 everywhere
 
 
-def find_flaw(profile: Profile) -> Flaw | None:
+def find_flaw(profile: Profile, *, doubt: bool = False) -> Flaw | None:
+    """A format that states its unit and order is believed, unless there is ``doubt``."""
     if is_constant(profile):
         return CONSTANT
-    if not is_plain(profile) or len(profile) < 5:
+    if not (doubt or is_plain(profile)) or len(profile) < 5:
         return None
     rows = _sample(profile.compact_scores)
     fits = _EXPECTED @ _correlations(rows)
