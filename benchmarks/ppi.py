@@ -17,10 +17,10 @@ from threadpoolctl import threadpool_limits
 
 import pssmkit
 from pssmkit.learn import Method, PairSplit, load_model, save_model, train
+from pssmkit.learn.estimators.pairs.plain import SvmFitter
+from pssmkit.learn.estimators.pairs.training import Training
 from pssmkit.learn.metrics import measure
 from pssmkit.learn.ppi.data import Dataset
-from pssmkit.learn.ppi.plain import SvmFitter
-from pssmkit.learn.ppi.training import Training
 from pssmkit.options import Compute
 from pssmkit.search.homology import find_homologues
 

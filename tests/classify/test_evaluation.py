@@ -6,8 +6,8 @@ import pytest
 from classify.synthetic import after_a_base, families, family_of, patch_per_family
 
 import pssmkit
-from pssmkit.learn import classify
-from pssmkit.learn.classify import columns, hits, jobs
+from pssmkit.learn import classify, jobs
+from pssmkit.learn.classify import columns, hits
 from pssmkit.learn.classify.rows import Examples
 from pssmkit.options import Compute
 from pssmkit.runtime.problems import Problems

@@ -9,13 +9,13 @@ from sklearn.kernel_ridge import KernelRidge
 
 import pssmkit
 from pssmkit.core.alphabet import AMINO_ACIDS, BACKGROUND
-from pssmkit.learn.classify import fusion
 from pssmkit.learn.classify._alignment import CEILING, aligned_letters, best_segments
 from pssmkit.learn.classify.families import find_families
 from pssmkit.learn.classify.hits import Survey
-from pssmkit.learn.classify.members import thinned
-from pssmkit.learn.classify.relatives import Kinship
 from pssmkit.learn.classify.rows import Rows
+from pssmkit.learn.estimators import fusion
+from pssmkit.learn.estimators.members import thinned
+from pssmkit.learn.estimators.votes import Kinship
 from pssmkit.options import Compute
 
 ONE_CORE = Compute(workers=1)

@@ -12,8 +12,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from pssmkit.learn.calibration import Calibration
-from pssmkit.learn.classifiers import fit_classifier
-from pssmkit.learn.trees import from_boosting, from_forest
+from pssmkit.learn.estimators.learners import fit_classifier
+from pssmkit.learn.estimators.trees import from_boosting, from_forest
 
 
 def blobs(classes, seed=0, rows=150):

@@ -3,9 +3,9 @@ import pytest
 from sklearn import metrics as peer
 
 from pssmkit import Profile, PssmkitError
+from pssmkit.learn.folds import assign_folds, given_fold
 from pssmkit.learn.identity import find_copies, fingerprints, first_copies
 from pssmkit.learn.metrics import measure
-from pssmkit.learn.splits import assign_folds, given_fold
 
 
 @pytest.mark.parametrize("classes", [2, 4])

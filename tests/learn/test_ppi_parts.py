@@ -10,13 +10,13 @@ from sklearn.svm import SVC
 
 from pssmkit import ProfileSet, PssmkitError
 from pssmkit.learn import PairSplit
-from pssmkit.learn.ppi import smo
-from pssmkit.learn.ppi.edges import Edges, paired_dots
-from pssmkit.learn.ppi.negatives import Sampler
-from pssmkit.learn.ppi.plain import SvmFitter
+from pssmkit.learn.edges import Edges, paired_dots
+from pssmkit.learn.estimators.pairs import smo
+from pssmkit.learn.estimators.pairs.negatives import Sampler
+from pssmkit.learn.estimators.pairs.plain import SvmFitter
+from pssmkit.learn.estimators.pairs.training import Training
+from pssmkit.learn.estimators.pairs.walks import count_long_walks, count_walks
 from pssmkit.learn.ppi.splits import protein_folds
-from pssmkit.learn.ppi.training import Training
-from pssmkit.learn.ppi.walks import count_long_walks, count_walks
 from pssmkit.search.homology import Homology
 
 

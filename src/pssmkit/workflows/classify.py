@@ -12,9 +12,9 @@ from pssmkit.formats.tables import Labels, labelled_inputs, read_labels, read_si
 from pssmkit.learn.classify.columns import requested
 from pssmkit.learn.classify.model import train
 from pssmkit.learn.classify.options import Design
+from pssmkit.learn.folds import check_fold_count
 from pssmkit.learn.model_file import load_model, save_model
 from pssmkit.learn.results import Evaluation
-from pssmkit.learn.splits import check_fold_count
 from pssmkit.options import Compute, Search, Source, Tables
 from pssmkit.runtime.atomic import refuse_overwriting
 from pssmkit.runtime.problems import Problems

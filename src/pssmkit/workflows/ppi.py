@@ -12,6 +12,7 @@ from pssmkit.descriptors.catalog import resolve
 from pssmkit.formats.document import read_document
 from pssmkit.formats.feature_tables import table_format, write_columns, write_features
 from pssmkit.formats.tables import Pairs, read_ids, read_pairs
+from pssmkit.learn.folds import check_fold_count
 from pssmkit.learn.model_file import load_model, save_model
 from pssmkit.learn.options import SplitName
 from pssmkit.learn.ppi.data import checked_specs
@@ -19,7 +20,6 @@ from pssmkit.learn.ppi.model import train
 from pssmkit.learn.ppi.options import HoldOut, Method, Selection
 from pssmkit.learn.ppi.screen import screen
 from pssmkit.learn.results import Evaluation
-from pssmkit.learn.splits import check_fold_count
 from pssmkit.options import Compute, Search, Source, Tables
 from pssmkit.runtime.atomic import refuse_overwriting
 from pssmkit.runtime.problems import Problems

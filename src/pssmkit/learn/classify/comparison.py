@@ -10,18 +10,18 @@ import numpy as np
 
 from pssmkit.core.errors import InputError, some
 from pssmkit.learn.classify.columns import Columns, every_descriptor
-from pssmkit.learn.classify.jobs import ONE_CORE, run_jobs, worthwhile
-from pssmkit.learn.classify.members import Training
 from pssmkit.learn.classify.options import Design, Measure, Split, check_request
 from pssmkit.learn.classify.outcomes import Outcome, assemble, in_row_order
-from pssmkit.learn.classify.predictor import fit_predictor
 from pssmkit.learn.classify.rows import Examples
 from pssmkit.learn.classify.study import Division, Study
+from pssmkit.learn.estimators.blend import fit_predictor
+from pssmkit.learn.estimators.members import Training
+from pssmkit.learn.folds import assign_folds, check_fold_count
 from pssmkit.learn.inputs import as_profiles, as_table
+from pssmkit.learn.jobs import ONE_CORE, run_jobs, worthwhile
 from pssmkit.learn.metrics import TITLES, measure
 from pssmkit.learn.options import ClassifierName
 from pssmkit.learn.results import Evaluation, Ranking
-from pssmkit.learn.splits import assign_folds, check_fold_count
 from pssmkit.options import Compute, OnError
 from pssmkit.runtime.problems import Problems
 

@@ -16,13 +16,13 @@ from pssmkit.formats.tables import read_sites
 from pssmkit.learn.classify.columns import Columns, incomplete, plain_descriptors, row_values, usable
 from pssmkit.learn.classify.families import find_families
 from pssmkit.learn.classify.hits import Survey
-from pssmkit.learn.classify.jobs import on_one_thread
 from pssmkit.learn.classify.options import Design, Split, check_request
-from pssmkit.learn.classify.predictor import Predictor, fit_predictor
 from pssmkit.learn.classify.rows import Examples, Rows, located
 from pssmkit.learn.classify.study import Study, check_class_sizes
+from pssmkit.learn.estimators.blend import Predictor, fit_predictor
 from pssmkit.learn.identity import find_copies, fingerprints, first_copies
 from pssmkit.learn.inputs import as_profiles, as_table
+from pssmkit.learn.jobs import on_one_thread
 from pssmkit.learn.model_file import ensure, stored
 from pssmkit.learn.options import ClassifierName
 from pssmkit.learn.recipe import Recipe

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from pssmkit.learn.classifiers import fit_classifier
 from pssmkit.learn.classify.audit import HOMOLOGUE, NEAREST, NONE, SAME, audit
 from pssmkit.learn.classify.study import Division, Study, among
+from pssmkit.learn.estimators.learners import fit_classifier
+from pssmkit.learn.folds import Fold
 from pssmkit.learn.recipe import describe_origin
 from pssmkit.learn.results import Evaluation, Ranking, Result
-from pssmkit.learn.splits import Fold
 
 _QUESTIONS = {
     "cluster": "How well does it classify {} with no homologue in training?",

@@ -9,11 +9,11 @@ from pssmkit.core.errors import InputError, some
 from pssmkit.learn.classify.columns import Columns
 from pssmkit.learn.classify.families import find_families
 from pssmkit.learn.classify.hits import Survey
-from pssmkit.learn.classify.members import Training
-from pssmkit.learn.classify.relatives import Kinship
 from pssmkit.learn.classify.rows import Examples
+from pssmkit.learn.estimators.members import Training
+from pssmkit.learn.estimators.votes import Kinship
+from pssmkit.learn.folds import Fold, check_folds, given_fold, grouped_folds
 from pssmkit.learn.identity import fingerprints, first_copies
-from pssmkit.learn.splits import Fold, check_folds, given_fold, grouped_folds
 from pssmkit.options import Compute
 from pssmkit.search.homology import Homology
 

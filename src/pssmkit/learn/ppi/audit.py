@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import expit, logit
 
 from pssmkit.core.errors import some
+from pssmkit.learn.edges import Edges
 from pssmkit.learn.metrics import measure
 from pssmkit.learn.ppi.data import Dataset
-from pssmkit.learn.ppi.edges import Edges
 from pssmkit.learn.ppi.splits import random_folds
 from pssmkit.learn.results import Finding
 

@@ -13,12 +13,12 @@ from pssmkit.descriptors.base import Descriptor
 from pssmkit.descriptors.catalog import resolve
 from pssmkit.extraction import extract
 from pssmkit.formats.tables import Pairs, read_pairs
+from pssmkit.learn.edges import Edges
+from pssmkit.learn.estimators.pairs.negatives import Sampler
+from pssmkit.learn.estimators.pairs.rules import pair_descriptors
 from pssmkit.learn.identity import fingerprints, first_copies
 from pssmkit.learn.inputs import as_profiles, as_table
-from pssmkit.learn.ppi.edges import Edges
-from pssmkit.learn.ppi.negatives import Sampler
 from pssmkit.learn.ppi.options import Method
-from pssmkit.learn.ppi.rules import pair_descriptors
 from pssmkit.learn.recipe import Recipe
 from pssmkit.options import Compute
 from pssmkit.runtime.progress import log

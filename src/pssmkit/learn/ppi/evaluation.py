@@ -11,17 +11,17 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from pssmkit.core.errors import InputError
+from pssmkit.learn.edges import Edges
+from pssmkit.learn.estimators.pairs.training import CASES, Training, case_of
+from pssmkit.learn.folds import Fold, check_fold_count, check_folds, given_fold, grouped_folds
 from pssmkit.learn.options import SplitName, check_choice
 from pssmkit.learn.ppi.audit import audit_pairs, count_labels
 from pssmkit.learn.ppi.data import Dataset, is_symmetric
-from pssmkit.learn.ppi.edges import Edges
 from pssmkit.learn.ppi.model import fit_scorer, score_pairs, too_few_pairs, training_pairs
 from pssmkit.learn.ppi.options import Method
 from pssmkit.learn.ppi.splits import protein_folds, random_folds
-from pssmkit.learn.ppi.training import CASES, Training, case_of
 from pssmkit.learn.recipe import describe_origin
 from pssmkit.learn.results import Evaluation, Finding, Result
-from pssmkit.learn.splits import Fold, check_fold_count, check_folds, given_fold, grouped_folds
 from pssmkit.options import Compute
 from pssmkit.runtime.parallel import ordered_map
 from pssmkit.runtime.progress import log, track

@@ -9,17 +9,17 @@ from threadpoolctl import threadpool_limits
 from pssmkit.core.errors import some
 from pssmkit.core.profile_set import ProfileSet
 from pssmkit.formats.tables import read_pairs
+from pssmkit.learn.edges import Edges, find_keys, pair_keys
+from pssmkit.learn.estimators.pairs.plain import Plain, fit_plain
+from pssmkit.learn.estimators.pairs.stacked import Stacked, fit_stacked
+from pssmkit.learn.estimators.pairs.training import CASES, Training
 from pssmkit.learn.identity import find_copies, fingerprints
 from pssmkit.learn.inputs import as_profiles, as_table
 from pssmkit.learn.model_file import ensure, stored
 from pssmkit.learn.options import check_choice
 from pssmkit.learn.ppi.audit import audit_pairs
 from pssmkit.learn.ppi.data import Dataset, is_symmetric, named_proteins, protein_values
-from pssmkit.learn.ppi.edges import Edges, find_keys, pair_keys
 from pssmkit.learn.ppi.options import HoldOut, Method
-from pssmkit.learn.ppi.plain import Plain, fit_plain
-from pssmkit.learn.ppi.stacked import Stacked, fit_stacked
-from pssmkit.learn.ppi.training import CASES, Training
 from pssmkit.learn.recipe import Recipe
 from pssmkit.options import Compute
 from pssmkit.runtime.progress import log, track

@@ -8,11 +8,11 @@ import numpy as np
 
 from pssmkit.core.errors import InputError, UsageError
 from pssmkit.core.profile_set import ProfileSet
+from pssmkit.learn.edges import Edges
+from pssmkit.learn.folds import Fold, assign_folds, check_fold_count, grouped_folds
 from pssmkit.learn.identity import fingerprints, first_copies
 from pssmkit.learn.options import check_choice
-from pssmkit.learn.ppi.edges import Edges
 from pssmkit.learn.ppi.options import HoldOut
-from pssmkit.learn.splits import Fold, assign_folds, check_fold_count, grouped_folds
 from pssmkit.search.homology import Homology, find_homologues
 
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from pssmkit.core.errors import InputError
-from pssmkit.learn.ppi.edges import Edges
-from pssmkit.learn.ppi.negatives import Sampler
+from pssmkit.learn.edges import Edges
+from pssmkit.learn.estimators.pairs.negatives import Sampler
+from pssmkit.learn.estimators.scaling import Scaler
 from pssmkit.learn.ppi.splits import protein_folds, random_folds
-from pssmkit.learn.scaling import Scaler
 from pssmkit.search.homology import Homology
 
 CASES = ("network", "mixed", "profiles")

@@ -6,13 +6,13 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from pssmkit.learn.classifiers import Classifier, Linear, fit_classifier
-from pssmkit.learn.classify.jobs import run_jobs, worthwhile
-from pssmkit.learn.classify.relatives import Votes
+from pssmkit.learn.estimators.learners import Classifier, Linear, fit_classifier
+from pssmkit.learn.estimators.scaling import Scaler
+from pssmkit.learn.estimators.votes import Votes
+from pssmkit.learn.folds import assign_folds
+from pssmkit.learn.jobs import run_jobs, worthwhile
 from pssmkit.learn.model_file import ensure, stored
 from pssmkit.learn.options import ClassifierName
-from pssmkit.learn.scaling import Scaler
-from pssmkit.learn.splits import assign_folds
 from pssmkit.options import Compute
 
 Learner = ClassifierName | Literal["network"]

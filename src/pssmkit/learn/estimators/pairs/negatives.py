@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pssmkit.learn.ppi.edges import Edges, pair_keys
+from pssmkit.learn.edges import Edges, pair_keys
 
 _ATTEMPTS = 30
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from pssmkit.learn.edges import Edges, paired_dots
+from pssmkit.learn.estimators.pairs.space import Places, unit
+from pssmkit.learn.estimators.pairs.walks import count_long_walks, count_walks
 from pssmkit.learn.model_file import ensure, stored
-from pssmkit.learn.ppi.edges import Edges, paired_dots
-from pssmkit.learn.ppi.space import Places, unit
-from pssmkit.learn.ppi.walks import count_long_walks, count_walks
 
 _NEIGHBOURS = 10
 _CANDIDATES = 40

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import scipy.linalg
 
+from pssmkit.learn.estimators.scaling import Scaler
 from pssmkit.learn.model_file import ensure, stored
-from pssmkit.learn.scaling import Scaler
 
 _COMPONENTS = 256
 _LANDMARKS = 4500

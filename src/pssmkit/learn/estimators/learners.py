@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from pssmkit.learn.estimators.scaling import Scaler, rbf_kernel
+from pssmkit.learn.estimators.trees import Trees, from_boosting, from_forest
 from pssmkit.learn.model_file import ensure, stored
 from pssmkit.learn.options import ClassifierName, check_choice
-from pssmkit.learn.scaling import Scaler, rbf_kernel
-from pssmkit.learn.trees import Trees, from_boosting, from_forest
 
 _CELLS_AT_ONCE = 1 << 22
 _MAX_ROWS_FOR_WHOLE_KERNEL = 12_000  # 1.2 GB

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pssmkit.learn.calibration import Calibration
-from pssmkit.learn.classifiers import Classifier, fit_classifier
+from pssmkit.learn.edges import Edges, find_keys, pair_keys
+from pssmkit.learn.estimators.learners import Classifier, fit_classifier
+from pssmkit.learn.estimators.pairs.evidence import Maps, Nearest, find_nearest, pair_evidence
+from pssmkit.learn.estimators.pairs.space import Places, Space
+from pssmkit.learn.estimators.pairs.training import CASES, UNUSED, Training, Trial, case_of
 from pssmkit.learn.model_file import ensure, stored, within
-from pssmkit.learn.ppi.edges import Edges, find_keys, pair_keys
-from pssmkit.learn.ppi.evidence import Maps, Nearest, find_nearest, pair_evidence
-from pssmkit.learn.ppi.space import Places, Space
-from pssmkit.learn.ppi.training import CASES, UNUSED, Training, Trial, case_of
 
 _PAIR_FOLDS = 10
 _CHECKS = 4

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from pssmkit.learn.calibration import Calibration
-from pssmkit.learn.classifiers import Classifier
-from pssmkit.learn.classify.fusion import Fusion, fit_fusion
-from pssmkit.learn.classify.members import INNER_FOLDS, Learner, Network, Training, cross_fit
-from pssmkit.learn.classify.relatives import Votes
+from pssmkit.learn.estimators.fusion import Fusion, fit_fusion
+from pssmkit.learn.estimators.learners import Classifier
+from pssmkit.learn.estimators.members import INNER_FOLDS, Learner, Network, Training, cross_fit
+from pssmkit.learn.estimators.votes import Votes
 from pssmkit.learn.model_file import ensure, stored
 from pssmkit.learn.options import ClassifierName
 from pssmkit.options import Compute

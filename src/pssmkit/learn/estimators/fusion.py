@@ -10,10 +10,10 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg, optimize
 
-from pssmkit.learn.classifiers import Linear
+from pssmkit.learn.estimators.learners import Linear
+from pssmkit.learn.estimators.scaling import Scaler
+from pssmkit.learn.folds import assign_folds
 from pssmkit.learn.model_file import ensure, stored
-from pssmkit.learn.scaling import Scaler
-from pssmkit.learn.splits import assign_folds
 
 MAX_LANDMARKS = 4000
 _TUNING_ROWS = 1500

@@ -9,15 +9,22 @@ import numpy as np
 
 from pssmkit.core.errors import InputError
 from pssmkit.learn.calibration import Calibration
-from pssmkit.learn.classifiers import fit_classifier
+from pssmkit.learn.edges import Edges
+from pssmkit.learn.estimators.learners import fit_classifier
+from pssmkit.learn.estimators.pairs.rules import (
+    Encoded,
+    Encoder,
+    PairSvm,
+    in_blocks,
+    pair_descriptors,
+    pair_sums,
+)
+from pssmkit.learn.estimators.pairs.smo import PairSolver
+from pssmkit.learn.estimators.pairs.space import principal_axes
+from pssmkit.learn.estimators.pairs.training import CASES, Training, Trial, case_of
+from pssmkit.learn.estimators.scaling import squared_distances
 from pssmkit.learn.model_file import stored
-from pssmkit.learn.ppi.edges import Edges
 from pssmkit.learn.ppi.options import Method
-from pssmkit.learn.ppi.rules import Encoded, Encoder, PairSvm, in_blocks, pair_descriptors, pair_sums
-from pssmkit.learn.ppi.smo import PairSolver
-from pssmkit.learn.ppi.space import principal_axes
-from pssmkit.learn.ppi.training import CASES, Training, Trial, case_of
-from pssmkit.learn.scaling import squared_distances
 
 COSTS = (0.5, 2.0, 8.0, 32.0, 128.0)
 GAMMAS = (0.125, 0.25, 0.5, 1.0)

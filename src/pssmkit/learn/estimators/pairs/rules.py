@@ -8,10 +8,10 @@ from scipy import sparse
 
 from pssmkit.descriptors.base import PairDescriptor
 from pssmkit.descriptors.catalog import resolve
-from pssmkit.learn.classifiers import Classifier
+from pssmkit.learn.edges import Edges, paired_dots
+from pssmkit.learn.estimators.learners import Classifier
+from pssmkit.learn.estimators.scaling import Scaler, rbf_kernel
 from pssmkit.learn.model_file import ensure, stored
-from pssmkit.learn.ppi.edges import Edges, paired_dots
-from pssmkit.learn.scaling import Scaler, rbf_kernel
 from pssmkit.pairs import encode_pairs
 
 _CELLS_AT_ONCE = 1 << 22

@@ -1,0 +1,1 @@
+"""The algorithms for pairs of proteins."""
