@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from harness import DATA, cost, scratch
+from pssmkit.learn.ppi.data import Dataset
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
@@ -20,7 +21,6 @@ from pssmkit.learn import Method, PairSplit, load_model, save_model, train
 from pssmkit.learn.estimators.pairs.plain import SvmFitter
 from pssmkit.learn.estimators.pairs.training import Training
 from pssmkit.learn.metrics import measure
-from pssmkit.learn.ppi.data import Dataset
 from pssmkit.options import Compute
 from pssmkit.search.homology import find_homologues
 

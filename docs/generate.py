@@ -14,7 +14,7 @@ import pssmkit
 from pssmkit import learn, plot
 from pssmkit.cli import app
 from pssmkit.descriptors.reference import markdown
-from pssmkit.learn import classify
+from pssmkit.learn import classify, regress
 
 MARKER = "<!-- `make docs` writes the rest of this page. -->\n\n"
 
@@ -71,7 +71,7 @@ def entry(name: str, member: Any) -> str:
 
 def api() -> str:
     sections = []
-    for module in (pssmkit, learn, classify, plot):
+    for module in (pssmkit, learn, classify, regress, plot):
         sections += [
             f"## {module.__name__}\n",
             *(entry(name, getattr(module, name)) for name in module.__all__),

@@ -53,7 +53,16 @@ def test_train_then_predict_new_proteins(cli, tmp_path):
         cli("classify", "predict", profiles, "--model", tmp_path / "m", "-o", tmp_path / "p.tsv").status == 0
     )
     table = read(tmp_path / "p.tsv")
-    assert list(table.columns) == ["id", "score", "predicted", "score.0", "score.1", "score.2", "known"]
+    assert list(table.columns) == [
+        "id",
+        "score",
+        "predicted",
+        "score.0",
+        "score.1",
+        "score.2",
+        "known",
+        "flags",
+    ]
     assert table.id.tolist() == proteins.ids and table.known.tolist() == ["yes"] * 30 + ["no"] * 10
     assert (table.predicted.astype(str) == list(classes.values()))[30:].mean() >= 0.9
     refused = cli("classify", "predict", profiles, "--model", tmp_path / "m", "--sites", labels)
@@ -83,7 +92,7 @@ def test_a_site_model_scores_only_the_residues_that_it_learnt_from(cli, tmp_path
 def test_a_saved_model_predicts_the_same(per_residue, tmp_path):
     profiles, labels = families(6, 3)
     model = classify.train(profiles, patch_per_family(profiles) if per_residue else labels)
-    assert model.predictor.votes is not None
+    assert model.blend.votes is not None
     save_model(model, tmp_path / "m")
     new, _ = families(8, 2)
     pd.testing.assert_frame_equal(
@@ -95,7 +104,7 @@ def test_a_saved_model_predicts_the_same(per_residue, tmp_path):
 def test_models_of_release_0_1_still_predict_the_same(name):
     found = load_model(RELEASED / f"{name}-0.1.model").predict(RELEASED / "new.profiles")
     expected = read(RELEASED / f"{name}-0.1.tsv")
-    pd.testing.assert_frame_equal(found, expected, check_dtype=False, atol=1e-4)
+    pd.testing.assert_frame_equal(found.drop(columns="flags"), expected, check_dtype=False, atol=1e-4)
 
 
 def changed(rows, number, row):

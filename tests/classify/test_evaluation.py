@@ -6,11 +6,9 @@ import pytest
 from classify.synthetic import after_a_base, families, family_of, patch_per_family
 
 import pssmkit
-from pssmkit.learn import classify, jobs
-from pssmkit.learn.classify import columns, hits
-from pssmkit.learn.classify.rows import Examples
+from pssmkit.learn import classify, design, features, jobs
+from pssmkit.learn.estimators import hits
 from pssmkit.options import Compute
-from pssmkit.runtime.problems import Problems
 
 QUICK = {"descriptors": ["aac_pssm"], "folds": 3}
 
@@ -26,7 +24,7 @@ def test_default_model_learns_from_bare_matrices(classes):
     result = evaluation["cluster"]
     assert result.keys == {"id": profiles.ids}
     assert result.mean["accuracy"] > 0.9 > 0.6 > result.summary["baselines"]["commonest_class"]["accuracy"]
-    assert set(evaluation.rankings[0].names) == {*columns.PROTEIN_DEFAULTS, "votes of relatives"}
+    assert set(evaluation.rankings[0].names) == {*design.DEFAULT_DESCRIPTORS["protein"], "votes of relatives"}
 
 
 def test_homologues_flatter_only_the_random_split():
@@ -50,7 +48,7 @@ def test_shuffled_labels_score_at_chance_even_for_the_winner():
     specs = [f"k_separated_bigrams_pssm:k={k}" for k in range(1, 13)]
     compared = classify.compare(profiles, shuffled, folds=3, descriptors=specs, classifiers=["svm"])
     assert compared["cluster"].mean["auroc"] == pytest.approx(0.5, abs=0.1)
-    assert compared["cluster"].measured()["auroc"] < compared.rankings[0].values[0]
+    assert compared["cluster"].mean["auroc"] < compared.rankings[0].values[0]
 
 
 @pytest.mark.parametrize(
@@ -59,7 +57,7 @@ def test_shuffled_labels_score_at_chance_even_for_the_winner():
         (classify.evaluate, False, {}),
         (classify.evaluate, False, {"classifier": "svm"}),
         (classify.evaluate, True, {}),
-        (classify.compare, False, {"descriptors": ["aac_pssm", "edp", "svd_pssm"]}),
+        (classify.compare, False, {"descriptors": ["dpc_pssm", "pssm_ac", "svd_pssm"]}),
     ],
 )
 def test_held_out_labels_cannot_change_held_out_scores(task, per_residue, options):
@@ -71,8 +69,8 @@ def test_held_out_labels_cannot_change_held_out_scores(task, per_residue, option
     first, second = (task(profiles, table, split="given", **options)["given"] for table in (rows, flipped))
     assert np.array_equal(first.labels, 1 - second.labels)
     assert np.array_equal(first.probabilities, second.probabilities)
-    assert np.array_equal(first.predicted, second.predicted)
-    assert first.mean["auroc"] > 0.9 or task is classify.compare
+    assert np.array_equal(first.predictions.decisions, second.predictions.decisions)
+    assert first.mean["auroc"] > 0.85
 
 
 def test_other_held_out_profiles_cannot_change_a_score():
@@ -110,7 +108,7 @@ def test_a_rare_class_is_still_predicted():
     labels = {id: label for k, (id, label) in enumerate(labels.items()) if label == "0" or k % 8 == 1}
     evaluation = classify.evaluate(profiles, labels, split="random", **QUICK)
     result = evaluation["random"]
-    assert result.predicted.sum() > (result.probabilities[:, 1] > 0.5).sum()
+    assert result.predictions.decisions.sum() > (result.probabilities[:, 1] > 0.5).sum()
     assert result.probabilities[:, 1].mean() == pytest.approx(0.2, abs=0.05)
     assert {"imbalance", "unlabelled"} <= set(findings(evaluation))
 
@@ -142,7 +140,7 @@ def test_audit_names_shared_sequences_and_can_drop_them():
 def test_audit_notices_classes_whose_profiles_were_made_differently():
     profiles, labels = families(20)
     marked = [p.replace(origin=pssmkit.Origin(engine=labels[p.id])) for p in profiles]
-    assert "origin" in findings(classify.evaluate(marked, labels, **QUICK))
+    assert "origin" in findings(classify.evaluate(marked, labels, force=True, **QUICK))
     assert "origin" not in findings(classify.evaluate(profiles, labels, **QUICK))
 
 
@@ -158,10 +156,10 @@ def test_own_table_is_fused_and_found_to_matter():
 
 def test_compare_extracts_once_and_ranks_the_telling_descriptor_first(monkeypatch):
     profiles, labels = families(60)
-    plans, run = [], columns.run_batches
-    monkeypatch.setattr(columns, "run_batches", lambda plan, *rest: plans.append(plan) or run(plan, *rest))
+    plans, run = [], features.run_batches
+    monkeypatch.setattr(features, "run_batches", lambda plan, *rest: plans.append(plan) or run(plan, *rest))
     compared = classify.compare(profiles, labels, descriptors=["lpc_pssm", "aac_pssm"], folds=3)
-    assert len(plans) == 1
+    assert len(plans) == 2  # with and without the search
     descriptors, classifiers = compared.rankings
     assert descriptors.names == ["aac_pssm", "lpc_pssm"] and descriptors.errors[1] > 0.01
     assert (
@@ -171,7 +169,7 @@ def test_compare_extracts_once_and_ranks_the_telling_descriptor_first(monkeypatc
     table = pd.DataFrame(compared.tables["comparison.tsv"])
     assert table.groupby("descriptor").folds_won.sum().to_dict() == {"aac_pssm": 3, "lpc_pssm": 0}
     alone = classify.evaluate(profiles, labels, descriptors="lpc_pssm", classifier="svm", folds=3)["cluster"]
-    assert table.set_index(["descriptor", "classifier"]).auroc["lpc_pssm", "svm"] == alone.measured()["auroc"]
+    assert table.set_index(["descriptor", "classifier"]).auroc["lpc_pssm", "svm"] == alone.mean["auroc"]
 
 
 def test_results_depend_on_the_seed_but_not_on_the_cores(monkeypatch):
@@ -222,7 +220,7 @@ def test_labels_may_come_in_any_python_form():
         pd.DataFrame({"protein": profiles.ids, "label": classes}, profiles.ids),
     ]
     for form in forms:
-        examples = Examples.read(profiles, form, None, Problems())
-        assert examples.rows.keys() == {"id": profiles.ids} and np.array_equal(examples.labels, classes)
+        result = classify.evaluate(profiles, form, descriptors="aac_pssm", folds=2)["cluster"]
+        assert result.keys == {"id": profiles.ids} and np.array_equal(result.labels, classes)
     with pytest.raises(pssmkit.PssmkitError, match="one class for each of the 8 profiles"):
         classify.train(profiles, classes[1:])

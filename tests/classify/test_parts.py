@@ -9,13 +9,14 @@ from sklearn.kernel_ridge import KernelRidge
 
 import pssmkit
 from pssmkit.core.alphabet import AMINO_ACIDS, BACKGROUND
-from pssmkit.learn.classify._alignment import CEILING, aligned_letters, best_segments
-from pssmkit.learn.classify.families import find_families
-from pssmkit.learn.classify.hits import Survey
-from pssmkit.learn.classify.rows import Rows
 from pssmkit.learn.estimators import fusion
+from pssmkit.learn.estimators._alignment import CEILING, aligned_letters, best_segments
+from pssmkit.learn.estimators.hits import Hits
+from pssmkit.learn.estimators.matrix import Block
 from pssmkit.learn.estimators.members import thinned
-from pssmkit.learn.estimators.votes import Kinship
+from pssmkit.learn.estimators.votes import Votes
+from pssmkit.learn.samples import Samples
+from pssmkit.learn.targets import Classes
 from pssmkit.options import Compute
 
 ONE_CORE = Compute(workers=1)
@@ -34,6 +35,12 @@ def problem(rows, classes=2, seed=0):
         random.uniform(0.5, 2, rows),
         random.integers(rows // 2, size=rows),
     )
+
+
+def fit_fusion(values, blocks, labels, weights, groups, seed):
+    named = [Block(str(k), "table", columns) for k, columns in enumerate(blocks)]
+    targets = Classes(list(map(str, np.unique(labels)))).encode(labels)
+    return fusion.fit_fusion(values, named, targets, weights, groups, seed)
 
 
 @pytest.mark.parametrize("outputs", [1, 3])
@@ -65,7 +72,7 @@ def test_held_out_scores_do_not_depend_on_the_labels_of_their_own_group(monkeypa
     values, blocks, labels, weights, groups = problem(30)
     own = groups == groups[0]
     first, second = (
-        fusion.fit_fusion(values, blocks, each, weights, groups, 0)[1] for each in (labels, labels ^ own)
+        fit_fusion(values, blocks, each, weights, groups, 0)[1] for each in (labels, labels ^ own)
     )
     assert first[own] == pytest.approx(second[own]) and first[~own] != pytest.approx(second[~own])
 
@@ -73,10 +80,11 @@ def test_held_out_scores_do_not_depend_on_the_labels_of_their_own_group(monkeypa
 @pytest.mark.parametrize("classes", [2, 3])
 def test_fusion_prefers_the_telling_block_and_landmarks_change_little(classes, monkeypatch):
     new, _, truth, _, _ = problem(300, classes, seed=1)
-    exact, held_out, shares = fusion.fit_fusion(*problem(300, classes), 0)
-    assert shares[0] > 0.7
+    exact, held_out, shares = fit_fusion(*problem(300, classes), 0)
+    assert shares["0"] > 0.7
     monkeypatch.setattr(fusion, "MAX_LANDMARKS", 150)
-    rough, roughly_held_out, _ = fusion.fit_fusion(*problem(300, classes), 0)
+    monkeypatch.setattr(fusion, "_TUNING_ROWS", 150)
+    rough, roughly_held_out, _ = fit_fusion(*problem(300, classes), 0)
     assert len(rough.linear.weights) == 150
     assert np.corrcoef(exact.decide(new).ravel(), rough.decide(new).ravel())[0, 1] > 0.97
     assert np.corrcoef(held_out.ravel(), roughly_held_out.ravel())[0, 1] > 0.95
@@ -120,25 +128,13 @@ def test_alignment_crosses_an_insertion_and_a_deletion():
 
 def test_relatives_are_the_family_whatever_stands_beside_them():
     profiles, _ = families(6, 3, bias=1)
-    rows = Rows(profiles, np.arange(18))
-    kinship = Kinship.of(rows, Survey.make(rows, 0, ONE_CORE))
-    family = np.arange(18) // 3
-    assert np.array_equal(kinship.links.toarray() > 0.25, family[:, None] == family)
-    assert np.array_equal(
-        kinship.references.search(rows.take([7]), ONE_CORE).toarray()[0], kinship.links.toarray()[7]
-    )
-    assert kinship.across(family, rows.protein).max() < 0.25
-
-
-def test_families_join_what_only_profiles_recognise_but_not_shared_composition():
-    strangers, _ = families(12, bias=1)
-    # Unrelated sequences whose profiles favour the same residues: homologues too remote for a sequence search.
-    shared = strangers[0].compact_scores[:60]
-    remote = [strangers[k].cut(1, 60, f"remote{k}").replace(scores=shared) for k in (1, 2)]
-    biased = [p.replace(scores=p.scores + 9 * (np.arange(20) == 0)) for p in strangers[6:]]
-    profiles = pssmkit.ProfileSet([*remote, *strangers[3:6], *biased])
-    rows = Rows(profiles, np.arange(11))
-    assert find_families(rows, Survey.make(rows, 0, ONE_CORE), ONE_CORE).links.tolist() == [[0, 1]]
+    hits, family = Hits(Samples.every(profiles)), np.arange(18) // 3
+    votes, to_others = Votes.fit(hits, np.zeros((18, 1)), ONE_CORE)
+    links = votes.references.links(hits, ONE_CORE).toarray()
+    assert np.array_equal(links > 0.25, family[:, None] == family)
+    assert np.array_equal(to_others.toarray(), links * (1 - np.eye(18)))
+    for each in (hits, hits.found_ahead([np.arange(9), np.arange(6, 18)], ONE_CORE)):
+        assert np.array_equal(votes.references.links(each.take([7]), ONE_CORE).toarray()[0], links[7])
 
 
 def test_thinning_keeps_rare_classes_and_the_total_weight_of_each():

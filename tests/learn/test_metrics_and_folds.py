@@ -3,9 +3,9 @@ import pytest
 from sklearn import metrics as peer
 
 from pssmkit import Profile, PssmkitError
-from pssmkit.learn.folds import assign_folds, given_fold
+from pssmkit.learn.folds import assign_folds
 from pssmkit.learn.identity import find_copies, fingerprints, first_copies
-from pssmkit.learn.metrics import measure
+from pssmkit.learn.metrics import measure_classes as measure
 
 
 @pytest.mark.parametrize("classes", [2, 4])
@@ -49,11 +49,9 @@ def test_folds_keep_groups_whole_and_labels_even():
     assert (fold != assign_folds(groups, 5, 1, labels)).any()
 
 
-def test_too_few_groups_or_no_test_rows_are_explained():
+def test_too_few_groups_are_explained():
     with pytest.raises(PssmkitError, match="only 3 proteins, too few for 5 folds"):
         assign_folds(np.arange(3), 5, 0, rows="proteins")
-    with pytest.raises(PssmkitError, match="no row has the split 'test'"):
-        given_fold(["train", "validation"], "pairs.tsv")
 
 
 def test_a_protein_is_known_by_its_sequence_or_else_its_scores():

@@ -81,7 +81,7 @@ def test_the_command_writes_one_table_per_split_that_agrees_with_the_metrics(cli
     assert (outcome.status, outcome.out) == (0, "")
     assert "Unseen proteins" in outcome.err and "label counting" in outcome.err
     splits = json.loads((tmp_path / "out/metrics.json").read_text())["splits"]
-    assert list(splits) == ["random", "protein"]
+    assert list(splits) == ["random", "protein", "cluster"]
     for summary in splits.values():
         table = pd.read_csv(tmp_path / "out" / summary["predictions"], sep="\t")
         assert list(table)[:6] == ["protein_a", "protein_b", "label", "fold", "score", "predicted"]
@@ -159,9 +159,9 @@ def test_an_own_table_can_replace_the_descriptors():
     ("table", "options", "status", "message"),
     [
         (pairs().assign(label=0), [], 1, "one class only"),
-        (pairs(rows=6), [], 1, "3 negative pairs are too few for 5 folds"),
+        (pairs(rows=6), [], 1, "the classes 0 (3), 1 (3) have too few pairs for 5 folds"),
         (pairs().replace("p3", "P33333"), [], 1, "no profile: P33333"),
-        (pairs(rows=20), ["--split", "protein", "--folds", 12], 1, "is empty"),
+        (pairs(rows=24), ["--split", "protein", "--folds", 12], 1, "is empty"),
         (pairs(), ["--split", "given"], 1, "needs a column named split"),
         (
             pairs().assign(split=["train", "test"][::-1] * 120).query("split == 'test' or label == 1"),

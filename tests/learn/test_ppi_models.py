@@ -13,8 +13,7 @@ from learn.networks import QUICK, all_pairs, pairs, proteins
 
 from pssmkit import Features, Origin, ProfileSet, PssmkitError
 from pssmkit.formats.store import write_store
-from pssmkit.learn import load_model, save_model, screen, train
-from pssmkit.learn.ppi import screen as screening
+from pssmkit.learn import load_model, save_model, screen, screening, train
 from pssmkit.options import Compute
 
 STORED = Path(__file__).parent / "models"
@@ -112,7 +111,7 @@ def rewritten(target, change):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda manifest: manifest.update(format_version=2), "newer than this pssmkit"),
+        (lambda manifest: manifest.update(format_version=3), "newer than this pssmkit"),
         (lambda manifest: manifest.update(task="classify"), "is for `pssmkit classify`"),
         (lambda manifest: manifest["model"].pop("ids"), "damaged"),
         (lambda manifest: manifest["model"]["scorer"]["rule"]["support"].update(proteins=3), "damaged"),
@@ -165,7 +164,7 @@ def test_screen_agrees_with_predict_however_it_is_cut(model, small_tiles):
     best = screened(model, proteins(), top=7, skip_known=True)
     assert np.allclose(best["score"], expected.query("known == 'no'")["score"].nlargest(7))
     assert len(screened(model, proteins(), min_score=0.5)) == expected["predicted"].sum()
-    assert screened(model, proteins(), min_score=1).shape == (0, 6)
+    assert screened(model, proteins(), min_score=1).shape == (0, 7)
 
 
 def test_baits_meet_every_protein_once(model, small_tiles):
@@ -231,7 +230,7 @@ def test_fasta_is_searched_as_in_training(cli, tmp_path, monkeypatch):
     assert cli("build", "in.fasta", *search, "-o", "p.profiles").status == 0
     model = ("--model", "m", "--pairs", "pairs.csv", "--workers", 1)
     from_fasta, from_store = (cli("ppi", "predict", source, *model) for source in ("in.fasta", "p.profiles"))
-    assert from_fasta.out == from_store.out != "" and "Warning" not in from_fasta.err
+    assert from_fasta.out == from_store.out != "" and "built with another" not in from_fasta.err
     assert "another database" in cli("ppi", "predict", "in.fasta", "--db", "other.fasta", *model).err
     Path("db.fasta").unlink()
     assert "no longer at" in cli("ppi", "predict", "in.fasta", *model).err

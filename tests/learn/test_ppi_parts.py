@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
 
-from pssmkit import ProfileSet, PssmkitError
+from pssmkit import ProfileSet, PssmkitError, extract
 from pssmkit.learn import PairSplit
 from pssmkit.learn.edges import Edges, paired_dots
 from pssmkit.learn.estimators.pairs import smo
@@ -16,7 +16,7 @@ from pssmkit.learn.estimators.pairs.negatives import Sampler
 from pssmkit.learn.estimators.pairs.plain import SvmFitter
 from pssmkit.learn.estimators.pairs.training import Training
 from pssmkit.learn.estimators.pairs.walks import count_long_walks, count_walks
-from pssmkit.learn.ppi.splits import protein_folds
+from pssmkit.learn.folds import protein_folds
 from pssmkit.search.homology import Homology
 
 
@@ -82,10 +82,11 @@ def test_protein_split_shares_no_protein_and_works_in_scikit_learn():
     ends = table[["protein_a", "protein_b"]].to_numpy()
     for train, test in PairSplit("protein", 3).split(table):
         assert not set(ends[train].ravel()) & set(ends[test].ravel())
+    values = extract(proteins(), "aac_pssm", pairs=table, encoding="difference").values
     scores = cross_val_score(
-        LogisticRegression(), table[["label"]], table["label"], cv=PairSplit(n_splits=3, pairs=table)
+        LogisticRegression(), values, table["label"], cv=PairSplit(n_splits=3, pairs=table)
     )
-    assert scores.tolist() == [1, 1, 1]
+    assert len(scores) == 3 and scores.min() > 0.8
     with pytest.raises(PssmkitError, match="is empty"):
         PairSplit("protein", 20).split(table[:20])
 

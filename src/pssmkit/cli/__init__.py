@@ -30,8 +30,9 @@ _COMMANDS = {
     "merge": ("merge:merge", "Join the tables or stores that the shards of a job wrote."),
     "plot": ("plot:plot", "Draw a profile, or a map of a feature table."),
     "db": ("db:app", "Download a search database."),
-    "ppi": ("ppi:app", "Evaluate, train and apply a predictor of protein-protein interactions."),
-    "classify": ("classify:app", "Evaluate, train and apply a predictor of protein or residue classes."),
+    "ppi": ("learning:ppi", "Evaluate, train and apply a predictor of protein-protein interactions."),
+    "classify": ("learning:classify", "The same for the classes of proteins, residues or variants."),
+    "regress": ("learning:regress", "The same for a number, such as solubility or fitness."),
     "serve": ("serve:serve", "Run the web app on this machine."),
     "example": ("example:example", "Copy the bundled example into a folder."),
 }

@@ -14,6 +14,7 @@ from pssmkit.descriptors import (
     distance,
     grouped,
     lcpssmmf,
+    mutations,
     positions,
     products,
     segments,
@@ -28,7 +29,7 @@ Specs = str | Descriptor | Iterable[str | Descriptor]
 # Families in the order of the listings; within one, descriptors stand as they are declared.
 _FAMILIES = (
     *(products, differences, correlations, grouped, blocks, segments),
-    *(signals, consensus, distance, lcpssmmf, summary, windows, positions, context),
+    *(signals, consensus, distance, lcpssmmf, summary, windows, positions, context, mutations),
 )
 CATALOG: dict[str, type[Descriptor]] = {
     member.name: member

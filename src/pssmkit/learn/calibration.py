@@ -1,4 +1,4 @@
-"""From the held-out scores of one or more classifiers to probabilities."""
+"""Blending the held-out scores of one or more learners into probabilities, or into a number."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -55,11 +55,60 @@ class Calibration:
         best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
         return cls(best[:members] / spread, best[members:] - best[:members] @ centre, 1 / (len(labels) + 1))
 
-    def probabilities(self, scores: Sequence[np.ndarray]) -> np.ndarray:
+    def __call__(self, scores: Sequence[np.ndarray]) -> np.ndarray:
         """Rows x classes."""
         blend = sum(weight * score for weight, score in zip(self.weights, scores, strict=True))
         shares = np.exp(_log_softmax(blend + self.offset))
         return shares + self.doubt * (1 / shares.shape[1] - shares)
+
+
+@stored("calibration.labels")
+@dataclass(frozen=True, eq=False)
+class LabelCalibration:
+    """One yes-or-no calibration for each of several labels."""
+
+    labels: list[Calibration]
+
+    @classmethod
+    def fit(
+        cls, scores: Sequence[np.ndarray], labels: np.ndarray, weights: np.ndarray | None = None
+    ) -> "LabelCalibration":
+        stack = np.array(scores)
+        return cls([Calibration.fit(list(stack[..., [k]]), each, weights) for k, each in enumerate(labels.T)])
+
+    def __call__(self, scores: Sequence[np.ndarray]) -> np.ndarray:
+        stack = np.array(scores)
+        return np.column_stack([each(list(stack[..., [k]]))[:, 1] for k, each in enumerate(self.labels)])
+
+
+@stored("calibration.number")
+@dataclass(frozen=True, eq=False)
+class NumberCalibration:
+    """A weighted sum of scores, kept within the range of the training labels."""
+
+    weights: np.ndarray
+    offset: float
+    lowest: float
+    highest: float
+
+    @classmethod
+    def fit(
+        cls, scores: Sequence[np.ndarray], labels: np.ndarray, weights: np.ndarray | None = None
+    ) -> "NumberCalibration":
+        from scipy.optimize import lsq_linear
+
+        table = np.hstack(scores, dtype=np.float64)
+        weights = np.ones(len(labels)) if weights is None else weights
+        centre, mean = np.average(table, 0, weights), np.average(labels, 0, weights)
+        size, roots = labels.std() or 1.0, np.sqrt(weights / weights.mean())
+        # Scores are in standard deviations of the label. As for classes, no slope is negative or large by chance.
+        design = np.vstack([(table - centre) * roots[:, None], 0.3 * np.eye(len(scores))])
+        wanted = np.r_[(labels - mean) / size * roots, np.zeros(len(scores))]
+        slopes = size * lsq_linear(design, wanted, (1e-3, np.inf)).x
+        return cls(slopes, float(mean - slopes @ centre), float(labels.min()), float(labels.max()))
+
+    def __call__(self, scores: Sequence[np.ndarray]) -> np.ndarray:
+        return (np.hstack(scores) @ self.weights + self.offset).clip(self.lowest, self.highest)[:, None]
 
 
 def _log_softmax(scores: np.ndarray) -> np.ndarray:

@@ -1,12 +1,13 @@
-"""Dividing rows into folds, for any task. Groups arrive as arrays of numbers."""
+"""Dividing rows into folds. Rows and groups arrive as arrays of numbers."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from pssmkit.core.errors import InputError, UsageError
+from pssmkit.core.errors import InputError
+from pssmkit.learn.edges import Edges
+from pssmkit.options.learning import check_fold_count
+from pssmkit.search.homology import Homology
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,11 +17,6 @@ class Fold:
     train: np.ndarray
     test: np.ndarray
     validation: np.ndarray = field(default_factory=lambda: np.zeros(0, np.intp))
-
-
-def check_fold_count(folds: int) -> None:
-    if folds < 2:
-        raise UsageError(f"Cross-validation needs 2 folds or more, not {folds}.")
 
 
 def assign_folds(
@@ -33,7 +29,9 @@ def assign_folds(
     check_fold_count(folds)
     names, group = np.unique(groups, return_inverse=True)
     if len(names) < folds:
-        raise InputError(f"There are only {len(names)} {rows}, too few for {folds} folds. Lower --folds.")
+        raise InputError(
+            f"There are only {len(names)} {rows}, too few for {folds} folds. Lower --folds.", "folds"
+        )
     label = np.zeros(len(group), np.intp) if labels is None else np.unique(labels, return_inverse=True)[1]
     counts = np.zeros((len(names), label.max() + 1))
     np.add.at(counts, (group, label), 1)
@@ -60,29 +58,28 @@ def grouped_folds(
     return [Fold(np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)) for k in range(folds)]
 
 
-def given_fold(splits: Sequence[str] | None, table: str) -> Fold:
-    """The one fold that a table's ``split`` column describes."""
-    if splits is None:
-        raise InputError(
-            f"{table}: --split given needs a column named split, holding train, test and optionally validation."
-        )
-    parts = np.array(splits)
-    for needed in ("train", "test"):
-        if needed not in parts:
-            found = ", ".join(f"{count:,} {name}" for name, count in Counter(splits).items())
-            raise InputError(f"{table}: no row has the split {needed!r} (found {found}). Mark some so.")
-    return Fold(*(np.flatnonzero(parts == name) for name in ("train", "test", "validation")))
+def pair_folds(edges: Edges, folds: int, seed: int) -> list[Fold]:
+    """Every pair is tested once. Repeats of a pair, in either order, share a fold."""
+    return grouped_folds(edges.keys, folds, seed, edges.labels, "distinct pairs")
 
 
-def check_folds(folds: Sequence[Fold], labels: np.ndarray, classes: Sequence[str], split: str) -> None:
-    """Refuse folds that have nothing to test, or that lack a class to learn from."""
-    remedy = "Correct the split column." if split == "given" else "Add data, or change --folds or --split."
-    for number, fold in enumerate(folds, 1):
-        where = "The given split" if split == "given" else f"Fold {number} of the {split} split"
-        if not len(fold.test):
-            raise InputError(f"{where} is empty: it has nothing to test. {remedy}")
-        counts = np.bincount(labels[fold.train], minlength=len(classes))
-        if not counts.all():
-            raise InputError(
-                f"{where} has no training row labelled {classes[int(counts.argmin())]}. {remedy}"
-            )
+def protein_folds(edges: Edges, folds: int, seed: int, homology: Homology | None = None) -> list[Fold]:
+    """Each fold tests the pairs within one group of proteins, and trains on pairs that avoid the group.
+
+    With ``homology``, families stay together, and training also avoids the group's homologues.
+    """
+    units = np.arange(edges.proteins) if homology is None else homology.clusters(folds)
+    group = np.full(edges.proteins, -1)
+    what = "proteins" if homology is None else "clusters of homologues"
+    group[edges.seen] = assign_folds(units[edges.seen], folds, seed, rows=what)
+    # Other pairs fall within a group one time in `folds`. Self-pairs and pairs within a family always do, and
+    # they are the easy ones, so they are thinned to the same rate.
+    _, pair = np.unique(edges.keys, return_inverse=True)
+    drawn = np.random.default_rng([seed, 1]).random(len(edges))[pair] < 1 / folds
+    testable = (units[edges.a] != units[edges.b]) | drawn
+    result = []
+    for held in (group == k for k in range(folds)):
+        barred = held if homology is None else homology.relatives(held)
+        train, test = ~barred[edges.a] & ~barred[edges.b], held[edges.a] & held[edges.b] & testable
+        result.append(Fold(np.flatnonzero(train), np.flatnonzero(test)))
+    return result

@@ -10,18 +10,23 @@ from pssmkit.core.profile import Profile
 
 def fingerprints(profiles: Iterable[Profile]) -> np.ndarray:
     """Proteins x 2 digests: of the scores, and of the sequence (0 if it is unknown). Model files hold these."""
-
-    def digest(data: bytes) -> int:
-        return int.from_bytes(blake2b(data, digest_size=8).digest(), "little", signed=True)
-
     rows = [
         (
-            digest(profile.compact_scores.tobytes()),
-            digest(profile.sequence.encode()) if profile.sequence else 0,
+            _digest(profile.compact_scores.tobytes()),
+            _digest(profile.sequence.encode()) if profile.sequence else 0,
         )
         for profile in profiles
     ]
     return np.array(rows, np.int64).reshape(-1, 2)
+
+
+def row_fingerprints(values: np.ndarray) -> np.ndarray:
+    """The same for proteins of which only a vector is known."""
+    return np.array([(_digest(row.tobytes()), 0) for row in values], np.int64).reshape(-1, 2)
+
+
+def _digest(data: bytes) -> int:
+    return int.from_bytes(blake2b(data, digest_size=8).digest(), "little", signed=True)
 
 
 def first_copies(prints: np.ndarray) -> np.ndarray:

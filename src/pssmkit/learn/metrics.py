@@ -1,22 +1,45 @@
-"""Measures of held-out predictions. With more than two classes, each is the mean over classes."""
+"""Measures of held-out predictions. With more than two classes, each is the mean over classes.
+
+A comparison measures thousands of times, and scikit-learn's functions spend most of that on checking their input.
+The tests hold these to its values.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 Metrics = dict[str, float | None]
 """None marks a measure that is undefined, as AUROC is with one class."""
 
-TITLES = {
-    "accuracy": "Accuracy",
-    "sensitivity": "Sensitivity",
-    "precision": "Precision",
-    "mcc": "MCC",
-    "auroc": "AUROC",
-    "auprc": "AUPRC",
-    "specificity": "Specificity",
-    "f1": "F1",
-    "balanced_accuracy": "Balanced accuracy",
-    "brier": "Brier score",
-    "calibration_error": "Calibration error",
+
+class Measure(NamedTuple):
+    title: str
+    meaning: str
+    percentage: bool = False
+    lower_is_better: bool = False
+
+
+MEASURES = {
+    "accuracy": Measure("Accuracy", "the share of answers that are right", True),
+    "sensitivity": Measure("Sensitivity", "the share of positives that are found", True),
+    "specificity": Measure("Specificity", "the share of negatives that are called negative", True),
+    "precision": Measure("Precision", "the share of positive calls that are right", True),
+    "mcc": Measure("MCC", "Matthews' correlation of answers and labels: 0 is guessing, 1 is perfect"),
+    "auroc": Measure("AUROC", "the chance that a positive outscores a negative: 0.5 is guessing"),
+    "auprc": Measure("AUPRC", "the mean precision down the ranking: guessing gives the share of positives"),
+    "f1": Measure("F1", "the harmonic mean of sensitivity and precision"),
+    "balanced_accuracy": Measure("Balanced accuracy", "the mean of the classes' sensitivities", True),
+    "brier": Measure("Brier score", "the mean squared error of the probabilities", False, True),
+    "calibration_error": Measure(
+        "Calibration error", "the mean gap between stated probability and observed share", False, True
+    ),
+    "r2": Measure("R²", "the share of the labels' variance that is explained: their mean would score 0"),
+    "spearman": Measure("Spearman", "the correlation of ranks: 0 is guessing, 1 is the right order"),
+    "pearson": Measure("Pearson", "the correlation of predictions and labels"),
+    "rmse": Measure("RMSE", "the root of the mean squared error, in the label's unit", False, True),
+    "mae": Measure("MAE", "the mean absolute error, in the label's unit", False, True),
+    "coverage": Measure("Coverage", "the share of labels inside their interval, which aims at 90%", True),
+    "interval_width": Measure("Interval width", "the mean width of the intervals", False, True),
 }
 
 
@@ -26,10 +49,10 @@ def confusion(labels: np.ndarray, predicted: np.ndarray, classes: int) -> np.nda
     return np.bincount(cells, minlength=classes**2).reshape(classes, classes)
 
 
-def measure(labels: np.ndarray, probabilities: np.ndarray, predicted: np.ndarray | None = None) -> Metrics:
-    """Every measure in TITLES, from labels 0 ... K-1 and rows x K probabilities."""
-    if not len(labels):
-        return dict.fromkeys(TITLES)
+def measure_classes(
+    labels: np.ndarray, probabilities: np.ndarray, predicted: np.ndarray | None = None
+) -> Metrics:
+    """From labels 0 ... K-1 and rows x K probabilities."""
     classes = probabilities.shape[1]
     counts = confusion(labels, probabilities.argmax(axis=1) if predicted is None else predicted, classes)
     hits, true, called = np.diag(counts), counts.sum(axis=1).astype(float), counts.sum(axis=0).astype(float)
@@ -58,16 +81,40 @@ def measure(labels: np.ndarray, probabilities: np.ndarray, predicted: np.ndarray
     }
 
 
-def mean_and_deviation(folds: list[Metrics]) -> tuple[Metrics, Metrics]:
-    """Over the folds in which each measure is defined; the deviation is the sample standard deviation."""
-    columns = {name: [value for fold in folds if (value := fold[name]) is not None] for name in TITLES}
-    return (
-        {name: _mean(values) for name, values in columns.items()},
-        {
-            name: float(np.std(values, ddof=1)) if len(values) > 1 else None
-            for name, values in columns.items()
-        },
-    )
+def measure_numbers(labels: np.ndarray, predicted: np.ndarray, interval: np.ndarray) -> Metrics:
+    from scipy.stats import rankdata
+
+    errors, (lower, upper) = predicted - labels, interval.T
+    return {
+        "r2": float(1 - np.square(errors).mean() / labels.var()) if np.ptp(labels) else None,
+        "spearman": _correlation(rankdata(labels), rankdata(predicted)),
+        "pearson": _correlation(labels, predicted),
+        "rmse": float(np.sqrt(np.square(errors).mean())),
+        "mae": float(np.abs(errors).mean()),
+        "coverage": float(((lower <= labels) & (labels <= upper)).mean()),
+        "interval_width": float((upper - lower).mean()),
+    }
+
+
+def _correlation(labels: np.ndarray, predicted: np.ndarray) -> float | None:
+    if not np.ptp(labels):
+        return None
+    return float(np.corrcoef(labels, predicted)[0, 1]) if np.ptp(predicted) else 0.0
+
+
+def mean_of(parts: list[Metrics]) -> Metrics:
+    """Over the parts in which each measure is defined."""
+    return {name: _mean(_defined(parts, name)) for name in parts[0]}
+
+
+def deviation_of(parts: list[Metrics]) -> Metrics:
+    """The sample standard deviation."""
+    columns = {name: _defined(parts, name) for name in parts[0]}
+    return {name: float(np.std(each, ddof=1)) if len(each) > 1 else None for name, each in columns.items()}
+
+
+def _defined(parts: list[Metrics], name: str) -> list[float]:
+    return [value for part in parts if (value := part[name]) is not None]
 
 
 def roc_curve(positive: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

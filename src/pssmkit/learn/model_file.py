@@ -1,30 +1,35 @@
 """The MODEL: a zip of one JSON manifest and plain arrays. See docs/model-files.md.
 
 A model is a tree of dataclasses marked with ``stored``. Their names and fields are the file format:
-add new ones, or fields with a default, but never rename one or change what it means.
+add new ones, or fields with a default. Any other change needs a step in ``migrations``.
 """
 
 import json
 import zipfile
 import zlib
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 import numpy as np
 
 from pssmkit import __version__
 from pssmkit.core.errors import InputError, UsageError
 from pssmkit.formats.document import PathLike, reading
+from pssmkit.learn.migrations import from_format_1
 from pssmkit.runtime.atomic import atomic_file
 
+if TYPE_CHECKING:
+    from pssmkit.learn.model import ClassModel, Model, RegressionModel
+    from pssmkit.learn.pair_model import PairModel
+
 FORMAT = "pssmkit-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_MODEL_BYTES = 8 * 1024**3
 
 # Importing a task's module registers the parts that its models are made of.
-_TASKS = {"ppi": "pssmkit.learn.ppi.model", "classify": "pssmkit.learn.classify.model"}
+_TASKS = {"ppi": "pssmkit.learn.pair_model", **dict.fromkeys(("classify", "regress"), "pssmkit.learn.model")}
 _PARTS: dict[str, type] = {}
 _NAMES: dict[type, str] = {}
 
@@ -56,7 +61,7 @@ def within(indices: np.ndarray, count: int) -> bool:
     return indices.dtype.kind == "i" and bool(((indices >= 0) & (indices < count)).all())
 
 
-def save_model(model: Any, path: PathLike) -> None:
+def save_model(model: "Model", path: PathLike) -> None:
     """Write a trained model to one file, which holds no pickle and no scikit-learn object."""
     if type(model) not in _NAMES or getattr(model, "task", None) not in _TASKS:
         raise UsageError(f"Only models that pssmkit trained can be saved, not a {type(model).__name__}.")
@@ -80,14 +85,22 @@ def save_model(model: Any, path: PathLike) -> None:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def load_model(path: PathLike, task: str | None = None) -> Any:
+@overload
+def load_model(path: PathLike, task: Literal["ppi"]) -> "PairModel": ...
+@overload
+def load_model(path: PathLike, task: Literal["classify"]) -> "ClassModel": ...
+@overload
+def load_model(path: PathLike, task: Literal["regress"]) -> "RegressionModel": ...
+@overload
+def load_model(path: PathLike, task: str | None = None) -> "PairModel | ClassModel | RegressionModel": ...
+def load_model(path: PathLike, task: str | None = None) -> "Model":
     """Read a model written by this or any earlier release. ``task`` refuses models made for another."""
     with reading(path):
         try:
             with zipfile.ZipFile(path) as file:
                 manifest = _manifest(file, str(path), task)
                 import_module(_TASKS[manifest["task"]])
-                model = _decode(manifest["model"], file)
+                model = _decode(manifest["model"], file, manifest["format_version"])
                 ensure(model.task == manifest["task"], "task")
                 return model
         except InputError:
@@ -125,6 +138,10 @@ def _encode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
     if type(value) in _NAMES:
         content = {field.name: getattr(value, field.name) for field in fields(value)}
         return {"$part": _NAMES[type(value)], **_encode(content, arrays)}
+    if is_dataclass(value):
+        raise UsageError(
+            "A model file cannot hold an estimator of your own. Keep this model with pickle or joblib."
+        )
     if isinstance(value, dict):
         return {key: _encode(item, arrays) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -132,9 +149,9 @@ def _encode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _decode(value: Any, file: zipfile.ZipFile) -> Any:
+def _decode(value: Any, file: zipfile.ZipFile, version: int) -> Any:
     if isinstance(value, list):
-        return [_decode(item, file) for item in value]
+        return [_decode(item, file, version) for item in value]
     if not isinstance(value, dict):
         return value
     if "$array" in value:
@@ -142,5 +159,11 @@ def _decode(value: Any, file: zipfile.ZipFile) -> Any:
             array = np.lib.format.read_array(member, allow_pickle=False)
             ensure(not member.read(1) and array.dtype.kind in "biuf", "array")
         return array
-    content = {key: _decode(item, file) for key, item in value.items() if key != "$part"}
-    return _PARTS[value["$part"]](**content) if "$part" in value else content
+    content = {key: _decode(item, file, version) for key, item in value.items() if key != "$part"}
+    if "$part" not in value:
+        return content
+    return from_format_1(value["$part"], content, _make) if version == 1 else _make(value["$part"], **content)
+
+
+def _make(name: str, /, **content: Any) -> Any:
+    return _PARTS[name](**content)

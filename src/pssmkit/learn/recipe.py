@@ -7,11 +7,9 @@ from typing import Any
 import numpy as np
 
 from pssmkit.core.alphabet import AMINO_ACIDS
-from pssmkit.core.errors import InputError, UsageError, some
+from pssmkit.core.errors import InputError, some
 from pssmkit.core.features import Features
-from pssmkit.core.ids import IdIndex
-from pssmkit.core.origins import DECISIVE, mixture, traits
-from pssmkit.core.origins import describe_origin as describe_origin
+from pssmkit.core.origins import DECISIVE, describe_origin, mixture, traits
 from pssmkit.core.profile import Origin, Profile
 from pssmkit.descriptors.catalog import resolve
 from pssmkit.formats.soundness import (
@@ -75,6 +73,12 @@ class Recipe:
     """What the training matrices were like; see ``_kind``. Empty in the models of the first release."""
     units: list[float] = field(default_factory=list)
     """The least and the greatest scale among them, in score units per half-bit."""
+    window: int | None = None
+    """For sites: the residues around each one that per-protein descriptors describe."""
+    of_the_sequence: list[str] = field(default_factory=list)
+    """The sources of columns that need no profile, such as composition."""
+    embedding: dict[str, Any] | None = None
+    """The fields of its LanguageModel: name, revision, pooling and so on."""
 
     @classmethod
     def record(cls, specs: Sequence[str], profiles: Iterable[Profile], table: Features | None) -> "Recipe":
@@ -158,26 +162,3 @@ class Recipe:
                 f"{subject} read from a source that does not record its {' or '.join(unknown)}. Take care to "
                 f"match the model's training profiles ({describe_origin(self.origins[0])})."
             )
-
-    def table_values(self, table: Features | None, ids: Sequence[str]) -> np.ndarray:
-        """The rows of the user's table for these proteins, with columns in the order of training."""
-        if table is None:
-            if self.table_columns:
-                raise UsageError(
-                    f"The model was trained with your own table ({some(self.table_columns, 3)}). "
-                    "Give the same columns for these proteins with --table."
-                )
-            return np.zeros((len(ids), 0))
-        if not self.table_columns:
-            raise UsageError("The model was trained without a table of your own. Leave out --table.")
-        if list(table.keys) != ["id"]:
-            raise InputError("Your table must have one row per protein: an id, then numbers.")
-        position = {name: k for k, name in enumerate(table.columns)}
-        if missing := [name for name in self.table_columns if name not in position]:
-            raise InputError(f"Your table lacks columns that the model was trained on: {some(missing)}.")
-        rows = IdIndex(table.ids).locate(ids, lacking="row in your table")
-        values = table.values[rows][:, [position[name] for name in self.table_columns]]
-        if len(bad := np.argwhere(np.isinf(values))):
-            row, column = bad[0]
-            raise InputError(f"Your table holds infinity for {ids[row]} in {self.table_columns[column]}.")
-        return values

@@ -7,7 +7,11 @@ from typing import Any, Literal
 import numpy as np
 
 from pssmkit import __version__
-from pssmkit.learn.metrics import Metrics, confusion, mean_and_deviation, measure
+from pssmkit.learn.folds import assign_folds
+from pssmkit.learn.metrics import Metrics, deviation_of, mean_of
+from pssmkit.learn.targets import Predictions, Target
+
+_JACKKNIFE_BLOCKS = 20
 
 
 @dataclass(frozen=True)
@@ -42,69 +46,93 @@ class Result:
     split: str
     question: str
     """The question that this split answers, as a sentence."""
-    classes: list[str]
-    """With two classes, the second is the positive one."""
+    target: Target
     keys: dict[str, list[Any]]
     labels: np.ndarray
-    """Positions in ``classes``, as ``predicted`` is."""
+    """As the target holds them."""
     fold: np.ndarray
     """Counted from 1."""
-    probabilities: np.ndarray
-    """Rows x classes."""
-    predicted: np.ndarray
-    baselines: dict[str, np.ndarray] = field(default_factory=dict)
-    """The probabilities that simple rules give to the same rows."""
+    groups: np.ndarray
+    """Rows of one group are not independent."""
+    predictions: Predictions
+    baselines: dict[str, Predictions] = field(default_factory=dict)
+    """What simpler models give to the same rows."""
     subsets: dict[str, np.ndarray] = field(default_factory=dict)
     """Masks of rows that are also measured separately."""
-    columns: dict[str, list[Any]] = field(default_factory=dict)
+    columns: dict[str, Any] = field(default_factory=dict)
     """Further columns for predictions.tsv."""
     tuned: list[dict[str, Any]] = field(default_factory=list)
     """What was chosen inside each training fold."""
     notes: list[str] = field(default_factory=list)
+    profiles_helped: str = ""
+    """The answer to that question, in a sentence or two."""
 
     def __repr__(self) -> str:
-        return f"<Result of the {self.split} split: accuracy {self.mean['accuracy']:.4f}>"
+        name = self.target.headline[0]
+        return f"<Result of the {self.split} split: {name} {self.mean[name] or 0:.4f}>"
 
-    def measured(self, rows: Any = slice(None)) -> Metrics:
-        """The measures of some rows, or of all, taken together."""
-        return measure(self.labels[rows], self.probabilities[rows], self.predicted[rows])
+    @property
+    def probabilities(self) -> np.ndarray:
+        """Rows x classes."""
+        return self.predictions.estimates
+
+    def measured(self, rows: Any = slice(None), predictions: Predictions | None = None) -> Metrics:
+        """The measures of some rows, or of all, taken together. By default they are the model's."""
+        if not len(labels := self.labels[rows]):
+            return dict.fromkeys(self.mean)
+        return self.target.measure(labels, (predictions or self.predictions).take(rows))
+
+    def by_fold(self, predictions: Predictions | None = None) -> list[Metrics]:
+        return [self.measured(self.fold == k, predictions) for k in np.unique(self.fold)]
 
     @cached_property
     def per_fold(self) -> dict[int, Metrics]:
-        return {k: self.measured(self.fold == k) for k in np.unique(self.fold).tolist()}
+        return dict(zip(np.unique(self.fold).tolist(), self.by_fold(), strict=True))
 
-    @property
+    @cached_property
     def mean(self) -> Metrics:
-        return mean_and_deviation(list(self.per_fold.values()))[0]
+        """Over the folds. These are the figures that a report quotes."""
+        return mean_of(list(self.per_fold.values()))
 
     @property
     def deviation(self) -> Metrics:
-        return mean_and_deviation(list(self.per_fold.values()))[1]
+        return deviation_of(list(self.per_fold.values()))
+
+    @cached_property
+    def baseline_means(self) -> dict[str, Metrics]:
+        return {name: mean_of(self.by_fold(predictions)) for name, predictions in self.baselines.items()}
+
+    @cached_property
+    def _blocks(self) -> np.ndarray:
+        # Blocks are not balanced by label: that would hide part of the variation.
+        count = min(_JACKKNIFE_BLOCKS, len(np.unique(self.groups)))
+        return assign_folds(self.groups, count, 0) if count > 1 else np.zeros(len(self.groups), np.intp)
+
+    def jackknife(self, measure: str, predictions: Predictions | None = None) -> np.ndarray:
+        """The measure with each block of whole groups left out, for ``standard_error``."""
+        return np.array(
+            [self.measured(self._blocks != k, predictions)[measure] for k in np.unique(self._blocks)], float
+        )
 
     @cached_property
     def summary(self) -> dict[str, Any]:
         """This split's part of metrics.json."""
-        masks = [self.fold == k for k in self.per_fold]
-        tuned = self.tuned or [{}] * len(masks)
         return {
             "question": self.question,
             "rows": len(self.labels),
-            "classes": self.classes,
             "mean": self.mean,
             "sd": self.deviation,
             "pooled": self.measured(),
             "folds": [
-                {"fold": k, "rows": int(mask.sum()), **metrics, "tuned": chosen}
-                for (k, metrics), mask, chosen in zip(self.per_fold.items(), masks, tuned, strict=True)
+                {"fold": k, "rows": int((self.fold == k).sum()), **metrics, "tuned": chosen}
+                for (k, metrics), chosen in zip(self.per_fold.items(), self.tuned, strict=True)
             ],
-            "baselines": {
-                name: mean_and_deviation([measure(self.labels[mask], scores[mask]) for mask in masks])[0]
-                for name, scores in self.baselines.items()
-            },
+            "baselines": self.baseline_means,
+            "profiles_helped": self.profiles_helped,
             "subsets": {
                 name: {"rows": int(mask.sum()), **self.measured(mask)} for name, mask in self.subsets.items()
             },
-            "confusion": confusion(self.labels, self.predicted, len(self.classes)).tolist(),
+            **self.target.details(self.labels, self.predictions),
             "notes": self.notes,
         }
 
@@ -112,24 +140,17 @@ class Result:
         """The columns of predictions.tsv."""
         return {
             **self.keys,
-            "label": [self.classes[label] for label in self.labels.tolist()],
+            **self.target.label_columns(self.labels),
             "fold": self.fold,
-            **prediction_columns(self.classes, self.probabilities, self.predicted),
+            **self.target.columns(self.predictions),
             "split": [self.split] * len(self.labels),
             **self.columns,
         }
 
 
-def prediction_columns(
-    classes: list[str], probabilities: np.ndarray, predicted: np.ndarray
-) -> dict[str, Any]:
-    """``score`` and ``predicted``. With more than two classes the score is the predicted class's
-    probability, and every class's follows."""
-    names = [classes[label] for label in predicted.tolist()]
-    if len(classes) == 2:
-        return {"score": probabilities[:, 1], "predicted": names}
-    each = {f"score.{name}": probabilities[:, k] for k, name in enumerate(classes)}
-    return {"score": probabilities[np.arange(len(names)), predicted], "predicted": names, **each}
+def standard_error(jackknifed: np.ndarray) -> float | None:
+    defined = jackknifed[~np.isnan(jackknifed)]
+    return float(defined.std() * np.sqrt(len(defined) - 1)) if len(defined) > 1 else None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -139,7 +160,7 @@ class Evaluation:
     task: str
     title: str
     unit: str
-    """What a row is, in the plural: pairs, proteins or residues."""
+    """What a row is, in the plural: pairs, proteins, residues or variants."""
     results: list[Result]
     audit: list[Finding] = field(repr=False)
     data: dict[str, Any]

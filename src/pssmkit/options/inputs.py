@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pssmkit.options.typed import Typed
 
 OnError = Literal["stop", "skip", "nan"]
 
@@ -24,7 +26,7 @@ class Source:
 class Tables:
     """How tables are read. In Python, ``columns`` may also map each role to a header or a list of headers."""
 
-    columns: tuple[str, ...] = ()
+    columns: Annotated[tuple[str, ...], Typed(list[str], ("--column",))] = ()
     """ROLE=HEADER: which column plays a role. HEADER may be a number from 1, or none. Repeatable. Roles: protein,
     protein_a, protein_b, label, position, mutation, sequence, split."""
     offset: int = 0

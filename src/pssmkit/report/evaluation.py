@@ -3,28 +3,24 @@
 import json
 import textwrap
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pssmkit import __version__
 from pssmkit.formats.document import PathLike
 from pssmkit.formats.feature_tables import write_columns
-from pssmkit.learn.metrics import TITLES
-from pssmkit.learn.options import SplitName
-from pssmkit.learn.results import Evaluation
+from pssmkit.learn.metrics import MEASURES
+from pssmkit.learn.results import Evaluation, Result
 from pssmkit.report.curves import ranking_picture, result_pictures
+from pssmkit.report.words import BASELINES, SPLIT_ORDER, figure, heading, plain
 from pssmkit.runtime.atomic import atomic_folder
 
-_SHOWN = ("accuracy", "sensitivity", "precision", "mcc", "auroc", "auprc")
-_PERCENTAGES = ("accuracy", "sensitivity", "precision", "specificity", "balanced_accuracy")
-_SPLIT_TITLES = {
-    "random": "Random split",
-    "protein": "Unseen proteins",
-    "cluster": "No homologue in training",
-    "given": "Given split",
-}
-_SUBSET_TITLES = {"C1": "C1: both proteins seen", "C2": "C2: one seen", "C3": "C3: neither seen"}
+EVALUATION_FILES = (
+    *("report.html", "metrics.json", "predictions.tsv", "comparison.tsv"),
+    *(f"predictions-{split}.tsv" for split in SPLIT_ORDER),
+)
+_WIDTH = 110
 
 
 def write_evaluation(evaluation: Evaluation, folder: PathLike) -> None:
@@ -40,7 +36,7 @@ def write_evaluation(evaluation: Evaluation, folder: PathLike) -> None:
         for name, columns in evaluation.tables.items():
             write_columns(columns, draft / name)
     # What an earlier run left would pass for part of this one.
-    for name in {f"predictions-{split}.tsv" for split in get_args(SplitName)} - set(files):
+    for name in set(EVALUATION_FILES[2:]) - {*files, *evaluation.tables}:
         Path(folder, name).unlink(missing_ok=True)
 
 
@@ -53,11 +49,15 @@ def render_report(evaluation: Evaluation) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"figure": _figure, "heading": _heading, "plain": _plain}
+    environment.filters |= {"figure": figure, "heading": heading, "plain": plain}
     return environment.get_template("evaluation.html").render(
         evaluation=evaluation,
         audit=sorted(evaluation.audit, key=lambda finding: ("warning", "note", "ok").index(finding.level)),
-        measures={name: TITLES[name] for name in _SHOWN},
+        results=_hardest_first(evaluation),
+        target=evaluation.results[0].target,
+        measures=MEASURES,
+        baselines=BASELINES,
+        partial_subsets=_partial_subsets,
         result_pictures=result_pictures,
         ranking_picture=ranking_picture,
         version=__version__,
@@ -67,55 +67,52 @@ def render_report(evaluation: Evaluation) -> str:
 def summary_text(evaluation: Evaluation) -> str:
     """The headline figures and the audit's warnings, for a terminal."""
     lines = []
-    for result in evaluation.results:
-        summary = result.summary
-        rows = {"Model": summary["mean"]}
+    for result in _hardest_first(evaluation):
+        summary, shown = result.summary, result.target.shown
+        rows = {"Model": result.mean}
         if len(summary["folds"]) > 1:
             rows["  standard deviation"] = summary["sd"]
         rows |= {
-            f"  {_heading(name)}": part
-            for name, part in summary["subsets"].items()
-            if 0 < part["rows"] < summary["rows"]
+            f"  {heading(name)} ({part['rows']:,})": part for name, part in _partial_subsets(result).items()
         }
-        rows |= {f"Baseline: {_heading(name).lower()}": part for name, part in summary["baselines"].items()}
-        width = max(map(len, rows))
-        lines += [
-            f"{_heading(result.split)}, {summary['rows']:,} held-out {evaluation.unit}. {result.question}"
-        ]
-        lines += [" " * width + "".join(f"{TITLES[name]:>13}" for name in _SHOWN)]
+        rows |= {f"  {name} ({part['rows']:,})": part for name, part in summary.get("per_class", {}).items()}
+        rows |= {f"Baseline: {heading(name).lower()}": part for name, part in summary["baselines"].items()}
+        width, columns = max(map(len, rows)), {name: max(len(MEASURES[name].title), 7) + 2 for name in shown}
+        lines += _wrapped(
+            f"{heading(result.split)}, {summary['rows']:,} held-out {evaluation.unit}. {result.question}"
+        )
+        lines += [" " * width + "".join(MEASURES[name].title.rjust(size) for name, size in columns.items())]
         for title, metrics in rows.items():
-            lines += [title.ljust(width) + "".join(f"{_figure(metrics, name):>13}" for name in _SHOWN)]
-        lines += [""]
+            lines += [
+                title.ljust(width)
+                + "".join(figure(metrics, name).rjust(size) for name, size in columns.items())
+            ]
+        lines += [*_wrapped(f"Did the profiles help? {result.profiles_helped}"), ""]
     for ranking in evaluation.rankings:
         lines += [f"{ranking.title} ({ranking.measure})"]
         for k, name in enumerate(ranking.names[:5]):
             error = f" +/- {ranking.errors[k]:.3f}" if ranking.errors else ""
             lines += [f"{ranking.values[k]:8.3f}{error}  {name}"]
         lines += [""]
-    lines += textwrap.wrap(evaluation.verdict, 104)
+    lines += _wrapped(evaluation.verdict)
     for finding in evaluation.audit:
         if finding.level == "warning":
-            lines += [textwrap.fill(f"Audit: {finding.title}. {finding.text}", 104, subsequent_indent="  ")]
+            lines += _wrapped(f"Audit: {finding.title}. {finding.text}")
     return "\n".join(lines).rstrip()
 
 
-def _figure(metrics: dict[str, Any], name: str) -> str:
-    if metrics[name] is None:
-        return "n/a"
-    return f"{metrics[name]:.2%}" if name in _PERCENTAGES else f"{metrics[name]:.3f}"
+def _wrapped(text: str) -> list[str]:
+    return textwrap.wrap(text, _WIDTH, subsequent_indent="  ")
 
 
-def _heading(name: str) -> str:
-    return (_SPLIT_TITLES | _SUBSET_TITLES).get(name) or (name[:1].upper() + name[1:]).replace("_", " ")
+def _hardest_first(evaluation: Evaluation) -> list[Result]:
+    return sorted(evaluation.results, key=lambda result: SPLIT_ORDER.index(result.split))
 
 
-def _plain(value: Any) -> str:
-    if isinstance(value, dict):
-        return ", ".join(f"{key} = {_plain(item)}" for key, item in value.items())
-    if isinstance(value, list | tuple):
-        return "; ".join(map(_plain, value)) or "none"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, int | float):
-        return f"{value:,}" if isinstance(value, int) else f"{value:.4g}"
-    return "none" if value is None else str(value)
+def _partial_subsets(result: Result) -> dict[str, Any]:
+    """A subset of all the rows would give each figure a second value."""
+    return {
+        name: part
+        for name, part in result.summary["subsets"].items()
+        if 0 < part["rows"] < len(result.labels)
+    }

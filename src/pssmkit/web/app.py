@@ -138,7 +138,7 @@ class _Pages:
                 self.jobs.save(job)
             else:
                 self.jobs.delete(job)
-            field = error.field if isinstance(error, FieldError) else "proteins"
+            field = (isinstance(error, FieldError) and error.field) or "proteins"
             return self._form(page, form, job, **{field: message}), 400
         session.permanent = True
         session["jobs"] = [job.id, *session.get("jobs", [])][:_REMEMBERED_JOBS]

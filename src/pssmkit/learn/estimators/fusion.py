@@ -4,14 +4,14 @@ Ridge regression gives the scores of held-out groups in closed form, and their g
 descriptors' weights are tuned to predict unseen groups, at the cost of a few matrix inverses.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import linalg, optimize
 
+from pssmkit.learn.estimators.kernels import Kernel, kernels_for
 from pssmkit.learn.estimators.learners import Linear
-from pssmkit.learn.estimators.scaling import Scaler
+from pssmkit.learn.estimators.matrix import Block
 from pssmkit.learn.folds import assign_folds
 from pssmkit.learn.model_file import ensure, stored
 
@@ -22,39 +22,12 @@ _START_RIDGE = 0.3
 _PULL_TO_START = 0.5
 _LEAST_SHARE = 0.3  # of an equal share; a descriptor that gets less is dropped
 _ROWS_AT_ONCE = 2048
-# These three give stored models their meaning: change them only under a new stored name.
-_SHARPNESS = 1.5
-_OUTLIER = 4.0
-_ANCHOR = 2.0
-
-
-@stored("classify.view")
-@dataclass(frozen=True, eq=False)
-class View:
-    """One descriptor's part of the kernel."""
-
-    start: int
-    scaler: Scaler
-    weight: float
-    landmarks: np.ndarray
-    """The directions of training rows."""
-
-    def __post_init__(self) -> None:
-        ensure(self.start >= 0 and self.landmarks.shape[1:] == (len(self.scaler.centre) + 1,), "landmarks")
-
-    @cached_property
-    def _landmarks(self) -> np.ndarray:
-        return self.landmarks.astype(np.float32)
-
-    def kernel(self, values: np.ndarray) -> np.ndarray:
-        own = values[:, self.start : self.start + len(self.scaler.centre)]
-        return self.weight * _similarity(_directions(self.scaler, own), self._landmarks)
 
 
 @stored("classify.fusion")
 @dataclass(frozen=True, eq=False)
 class Fusion:
-    views: list[View]
+    views: list[Kernel]
     linear: Linear
 
     def __post_init__(self) -> None:
@@ -67,63 +40,41 @@ class Fusion:
 
 def fit_fusion(
     values: np.ndarray,
-    blocks: list[slice],
-    labels: np.ndarray,
+    blocks: list[Block],
+    targets: np.ndarray,
     weights: np.ndarray,
     groups: np.ndarray,
     seed: int,
-) -> tuple[Fusion, np.ndarray, np.ndarray]:
-    """The model, each row's score with its group held out, and each block's share of the kernel."""
-    targets = np.where(labels[:, None] == np.arange(labels.max() + 1), 1.0, -1.0)
-    targets = targets[:, 1:] if labels.max() == 1 else targets
+) -> tuple[Fusion, np.ndarray, dict[str, float]]:
+    """The model, each row's score with its group held out, and each kernel's share of the sum."""
     targets = targets - weights @ targets / weights.sum()
     shuffled = np.random.default_rng(seed).permutation(len(values))
     kept, tuning = np.sort(shuffled[:MAX_LANDMARKS]), np.sort(shuffled[:_TUNING_ROWS])
-    scalers = [Scaler.fit(values[kept, block]) for block in blocks]
-    kernels = np.empty((len(blocks), len(tuning), len(tuning)), np.float32)
-    for kernel, scaler, block in zip(kernels, scalers, blocks, strict=True):
-        directions = _directions(scaler, values[tuning, block])
-        kernel[:] = _similarity(directions, directions)
-    strengths, ridge = _tune(kernels, targets[tuning], weights[tuning], groups[tuning])
+    offered = kernels_for(blocks, values, kept)
+    matrices, among = np.empty((len(offered), len(tuning), len(tuning)), np.float32), values[tuning]
+    for matrix, kernel in zip(matrices, offered.values(), strict=True):
+        matrix[:] = kernel.kernel(among, np.searchsorted(kept, tuning))
+    strengths, ridge = _tune(matrices, targets[tuning], weights[tuning], groups[tuning])
     strengths[strengths < _LEAST_SHARE * strengths.mean()] = 0
+    whole = np.tensordot(strengths.astype(np.float32), matrices, 1) if len(tuning) == len(values) else None
     views = [
-        View(
-            block.start, scaler, float(strength), _directions(scaler, values[kept, block]).astype(np.float16)
-        )
-        for block, scaler, strength in zip(blocks, scalers, strengths, strict=True)
-        if strength
+        replace(each, weight=float(size))
+        for each, size in zip(offered.values(), strengths, strict=True)
+        if size
     ]
+    shares = dict(zip(offered, (strengths / strengths.sum()).tolist(), strict=True))
+    del matrices, offered, among
     if len(values) > MAX_LANDMARKS:
-        fold = assign_folds(groups, min(5, len(np.unique(groups))), seed, labels)
+        fold = assign_folds(groups, min(5, len(np.unique(groups))), seed, targets[:, 0] > 0)
         coefficients, held_out = _solve_on_landmarks(views, values, kept, targets, weights / ridge, fold)
     else:
-        whole = np.tensordot(strengths.astype(np.float32), kernels, 1) if len(tuning) == len(values) else None
         inverse = _inverse(_kernel(views, values) if whole is None else whole, ridge / weights)
         coefficients = inverse @ targets
         held_out = _held_out(inverse, targets, weights, groups)
-    return (
-        Fusion(views, Linear(coefficients, coefficients.sum(axis=0))),
-        held_out,
-        strengths / strengths.sum(),
-    )
+    return Fusion(views, Linear(coefficients, coefficients.sum(axis=0))), held_out, shares
 
 
-def _directions(scaler: Scaler, values: np.ndarray) -> np.ndarray:
-    """Standardised rows of length 1. A constant column keeps rows apart that differ only in size."""
-    rows = np.full((len(values), values.shape[1] + 1), _ANCHOR, np.float32)
-    rows[:, 1:] = scaler(values).clip(-_OUTLIER, _OUTLIER)
-    rows /= np.sqrt(np.vecdot(rows, rows))[:, None]
-    return rows
-
-
-def _similarity(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    cosines = left @ right.T
-    cosines -= 1
-    cosines *= _SHARPNESS
-    return np.exp(cosines, out=cosines)
-
-
-def _kernel(views: list[View], values: np.ndarray) -> np.ndarray:
+def _kernel(views: list[Kernel], values: np.ndarray) -> np.ndarray:
     total = views[0].kernel(values)
     for view in views[1:]:
         total += view.kernel(values)
@@ -212,7 +163,7 @@ def _tune(
 
 
 def _solve_on_landmarks(
-    views: list[View],
+    views: list[Kernel],
     values: np.ndarray,
     kept: np.ndarray,
     targets: np.ndarray,

@@ -1,10 +1,12 @@
 """Tree ensembles as plain arrays: scikit-learn grows them, and a small kernel of ours applies them."""
 
 from dataclasses import dataclass
+from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 
+from pssmkit.core.errors import ProgramError
 from pssmkit.learn.model_file import ensure, stored, within
 from pssmkit.runtime.jit import kernel
 
@@ -47,14 +49,30 @@ class Trees:
         sums = self.offset + _add_leaves(
             rows, self.roots, self.feature, self.threshold, self.children, self.value
         )
-        if not self.votes:
-            return sums
-        logs = np.log(sums + 0.01)
-        return logs[:, 1:] - logs[:, :1] if logs.shape[1] == 2 else logs
+        return log_shares(sums) if self.votes else sums
 
 
-def from_boosting(model: Any) -> Trees:
-    """Copy a fitted HistGradientBoostingClassifier, which offers its trees under private names only."""
+def log_shares(shares: np.ndarray) -> np.ndarray:
+    """Each class's share of the votes, as a learner's scores."""
+    logs = np.log(shares + 0.01)
+    return logs[:, 1:] - logs[:, :1] if logs.shape[1] == 2 else logs
+
+
+def from_boosting(model: Any, sample: np.ndarray) -> Trees:
+    """Copy a fitted histogram boosting model. Its trees have private names only, so the copy is tried on a sample."""
+    try:
+        trees = _boosted(model)
+        expected = getattr(model, "decision_function", model.predict)(sample)
+        ensure(np.allclose(trees.decide(sample).ravel(), expected.ravel(), atol=1e-6), "predictions")
+    except (AttributeError, LookupError, ValueError) as error:
+        raise ProgramError(
+            f"This pssmkit cannot read the boosted trees of scikit-learn {version('scikit-learn')} ({error}). "
+            "Upgrade pssmkit, or install an older scikit-learn."
+        ) from error
+    return trees
+
+
+def _boosted(model: Any) -> Trees:
     offset = model._baseline_prediction.ravel()
     trees = []
     for outputs in model._predictors:
@@ -69,13 +87,13 @@ def from_boosting(model: Any) -> Trees:
 
 
 def from_forest(model: Any) -> Trees:
-    """Copy a fitted RandomForestClassifier or ExtraTreesClassifier."""
-    trees = []
+    """Copy a fitted random forest or extra trees."""
+    trees, votes = [], hasattr(model, "classes_")
     for tree in (estimator.tree_ for estimator in model.estimators_):
-        shares = tree.value[:, 0] / tree.value[:, 0].sum(axis=1, keepdims=True) / len(model.estimators_)
+        shares = tree.value[:, 0] / len(model.estimators_)
         children = np.column_stack([tree.children_left, tree.children_right])
         trees.append((tree.children_left < 0, tree.feature, tree.threshold, children, shares))
-    return _join(trees, model.n_features_in_, np.zeros(model.n_classes_), votes=True)
+    return _join(trees, model.n_features_in_, np.zeros(shares.shape[1]), votes)
 
 
 def _join(trees: list[Any], width: int, offset: np.ndarray, votes: bool) -> Trees:

@@ -70,13 +70,13 @@ class Nearest(NamedTuple):
     likeness: np.ndarray
 
 
-def find_nearest(looks: np.ndarray, seen: np.ndarray, rows: np.ndarray) -> Nearest:
+def find_nearest(directions: np.ndarray, seen: np.ndarray, rows: np.ndarray) -> Nearest:
     """For the proteins ``rows``, among those that ``seen`` marks. A protein's likeness to itself counts as 0."""
     among = np.flatnonzero(seen)
     count = min(_CANDIDATES, len(among))
     proteins, likeness = [], []
     for block in np.array_split(rows, 1 + len(rows) // 512):
-        products = looks[block] @ looks[among].T
+        products = directions[block] @ directions[among].T
         products[block[:, None] == among] = 0
         best = np.argpartition(products, -count, axis=1)[:, -count:]
         best = np.take_along_axis(best, np.argsort(-np.take_along_axis(products, best, 1), axis=1), 1)
@@ -99,7 +99,7 @@ def pair_evidence(
     alike.eliminate_zeros()
 
     used, ends = np.unique(np.r_[a, b], return_inverse=True)
-    looks, coordinates = places.looks[used], places.coordinates[used]
+    directions, coordinates = places.directions[used], places.coordinates[used]
     trends = coordinates @ maps.trends
     traits = np.column_stack([ratio, negative > 0, np.log1p(positive), np.log1p(negative)])
     community, attraction, repulsion = (
@@ -120,13 +120,15 @@ def pair_evidence(
     ])  # fmt: skip
 
     # Ordering the two proteins by what they are like makes every column symmetric.
-    rank = np.lexsort((looks[:, 0], trends[:, 0], positive[used], negative[used], edges.seen[used])).argsort()
+    rank = np.lexsort(
+        (directions[:, 0], trends[:, 0], positive[used], negative[used], edges.seen[used])
+    ).argsort()
     i, j = np.where(
         rank[ends[: len(a)]] < rank[ends[len(a) :]], ends.reshape(2, -1), ends.reshape(2, -1)[::-1]
     )
 
-    friends, strangers = (_mean_over(links[used], places.looks, 0.5) for links in (towards, against))
-    views = (looks, friends, strangers)
+    partners, non_partners = (_mean_over(links[used], places.directions, 0.5) for links in (towards, against))
+    views = (directions, partners, non_partners)
     likeness = [paired_dots(left, right, i, j) for left in views for right in views]
     learned = [
         paired_dots(vectors, vectors, i, j)
@@ -145,10 +147,10 @@ def pair_evidence(
     walks = np.sqrt(count_walks([*graphs, alike], used[i], used[j]))
     # Negatives are often drawn between compartments, and only long walks trace those in a sparse network.
     long = np.sqrt(count_long_walks(graphs[1], used[i], used[j], range(4, 10)))
-    oddness = np.log((long[:, 1::2] + 0.003) / (long[:, ::2] + 0.003))
+    odd_to_even = np.log((long[:, 1::2] + 0.003) / (long[:, ::2] + 0.003))
     own = own.astype(np.float32)
     return np.hstack(
-        [walks, long, oddness, own[i], own[j], np.array([*likeness, *learned, *joint], np.float32).T],
+        [walks, long, odd_to_even, own[i], own[j], np.array([*likeness, *learned, *joint], np.float32).T],
         dtype=np.float32,
     )
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pssmkit.learn.edges import Edges, pair_keys
+from pssmkit.options.ppi import Method
 
 _ATTEMPTS = 30
 
@@ -21,6 +22,13 @@ class Sampler:
     ratio: int
     positives: np.ndarray
     """The keys of all known positives, which are never drawn."""
+
+    @classmethod
+    def of(cls, edges: Edges, method: Method) -> "Sampler | None":
+        """None if the pairs have negatives of their own."""
+        if not edges.labels.all():
+            return None
+        return cls(method.sampling != "random", method.negative_ratio, np.unique(edges.keys))
 
     def complete(
         self,

@@ -10,7 +10,7 @@ import numpy as np
 from pssmkit.core.errors import InputError
 from pssmkit.learn.calibration import Calibration
 from pssmkit.learn.edges import Edges
-from pssmkit.learn.estimators.learners import fit_classifier
+from pssmkit.learn.estimators.learners import fit_learner
 from pssmkit.learn.estimators.pairs.rules import (
     Encoded,
     Encoder,
@@ -24,7 +24,7 @@ from pssmkit.learn.estimators.pairs.space import principal_axes
 from pssmkit.learn.estimators.pairs.training import CASES, Training, Trial, case_of
 from pssmkit.learn.estimators.scaling import squared_distances
 from pssmkit.learn.model_file import stored
-from pssmkit.learn.ppi.options import Method
+from pssmkit.options.ppi import Method
 
 COSTS = (0.5, 2.0, 8.0, 32.0, 128.0)
 GAMMAS = (0.125, 0.25, 0.5, 1.0)
@@ -44,6 +44,7 @@ class Plain:
     rule: PairSvm | Encoded
     calibrations: dict[str, Calibration]
     same_study: bool
+    """Whether one calibration serves all cases."""
     tuned: dict[str, float]
     untrained: list[str]
     """The cases for which there were too few pairs to calibrate."""
@@ -56,11 +57,12 @@ class Plain:
         cases = case_of((known[a] < 0).astype(np.intp) + (known[b] < 0), self.same_study)
         for case in np.unique(cases):
             rows = cases == case
-            scores[rows] = self.calibrations[CASES[case]].probabilities([scores[rows, None]])[:, 1]
+            scores[rows] = self.calibrations[CASES[case]]([scores[rows, None]])[:, 1]
         return scores
 
 
-def fit_plain(training: Training, cases: set[int], method: Method) -> Plain:
+def fit_plain(training: Training, method: Method) -> Plain:
+    cases = {0} if training.same_study else {0, 1, 2}
     paired = pair_descriptors(method.descriptors or [])
     factorises = method.classifier == "svm" and method.encoding in (None, "concatenate") and not paired
     limit = MAX_SVM_PAIRS if factorises else MAX_ENCODED_SVM_PAIRS
@@ -73,7 +75,7 @@ def fit_plain(training: Training, cases: set[int], method: Method) -> Plain:
     tuned: dict[str, float] = {}
     if factorises:
         svm = SvmFitter(training, symmetric=method.encoding is None)
-        gamma, cost = setting = svm.search([trial for trial in trials if min(cases) in trial.cases], method)
+        gamma, cost = setting = svm.search([trial for trial in trials if 0 in trial.cases], method)
         tuned = {"C": cost, "gamma": gamma}
         fit: Callable[[Edges], Any] = partial(svm.fit, setting=setting)
     else:
@@ -133,14 +135,13 @@ class SvmFitter:
         if not trials or len(gammas) == len(costs) == 1:
             return gammas[len(gammas) // 2], costs[len(costs) // 2]
         correct = dict.fromkeys(((gamma, cost) for gamma in gammas for cost in costs), 0)
-        case = min(trial.cases[trial.cases >= 0].min() for trial in trials)
         for gamma in gammas:
             k = np.exp(-np.float32(gamma) * self.distances)
             for trial in trials:
                 chosen = np.random.default_rng(method.seed).permutation(len(trial.train))[
                     :_MOST_PAIRS_TO_SEARCH
                 ]
-                train, test = self._renumbered(trial.train[chosen]), trial.test[trial.cases == case]
+                train, test = self._renumbered(trial.train[chosen]), trial.test[trial.cases == 0]
                 if not train.has_both_labels:
                     continue
                 solver = PairSolver(k[self.seen], train.a, train.b, train.labels, self.symmetric)
@@ -168,7 +169,6 @@ class SvmFitter:
 
 
 def _fit_encoded(training: Training, method: Method, pairs: Edges) -> Encoded:
-    assert method.classifier is not None
     values, scaler, axes = training.values, training.scaler(pairs), None
     if 0 < method.components < len(scaler.centre):
         rows = scaler(values[pairs.seen, : len(scaler.centre)]).astype(np.float32)
@@ -187,5 +187,5 @@ def _fit_encoded(training: Training, method: Method, pairs: Edges) -> Encoded:
     }
     encoded = in_blocks(encode, pairs.a, pairs.b, values.shape[1])
     return Encoded(
-        encoder, fit_classifier(method.classifier, encoded, pairs.labels, seed=method.seed, **settings)
+        encoder, fit_learner(method.classifier, encoded, pairs.labels, seed=method.seed, **settings)
     )

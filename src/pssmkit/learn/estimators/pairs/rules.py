@@ -9,7 +9,7 @@ from scipy import sparse
 from pssmkit.descriptors.base import PairDescriptor
 from pssmkit.descriptors.catalog import resolve
 from pssmkit.learn.edges import Edges, paired_dots
-from pssmkit.learn.estimators.learners import Classifier
+from pssmkit.learn.estimators.learners import Fitted
 from pssmkit.learn.estimators.scaling import Scaler, rbf_kernel
 from pssmkit.learn.model_file import ensure, stored
 from pssmkit.pairs import encode_pairs
@@ -82,7 +82,7 @@ class Encoder:
 @dataclass(frozen=True, eq=False)
 class Encoded:
     encoder: Encoder
-    classifier: Classifier
+    classifier: Fitted
 
     def decide(self, values: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         encode = self.encoder.encoding_of(values)

@@ -12,12 +12,12 @@ from pssmkit.learn.model_file import ensure, stored
 _COMPONENTS = 256
 _LANDMARKS = 4500
 _RANK = 384
-_LOOKS = 128
+_DIRECTION_WIDTH = 128
 _CLIP = 4  # standard deviations
 
 
 class Places(NamedTuple):
-    looks: np.ndarray
+    directions: np.ndarray
     """Unit vectors whose dot product says how alike two proteins are."""
     coordinates: np.ndarray
     """On the leading eigenvectors of an RBF kernel."""
@@ -64,7 +64,7 @@ class Space:
         extension = self.extension.astype(np.float64)
         blocks = np.array_split(points, 1 + len(points) // 1024)
         coordinates = np.concatenate([_kernel(block, self.landmarks) @ extension for block in blocks])
-        return Places(unit((points / self.variances**0.25)[:, :_LOOKS]), coordinates)
+        return Places(unit((points / self.variances**0.25)[:, :_DIRECTION_WIDTH]), coordinates)
 
 
 def unit(rows: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from pssmkit.learn.calibration import Calibration
 from pssmkit.learn.edges import Edges, find_keys, pair_keys
-from pssmkit.learn.estimators.learners import Classifier, fit_classifier
+from pssmkit.learn.estimators.learners import Fitted, fit_learner
 from pssmkit.learn.estimators.pairs.evidence import Maps, Nearest, find_nearest, pair_evidence
 from pssmkit.learn.estimators.pairs.space import Places, Space
 from pssmkit.learn.estimators.pairs.training import CASES, UNUSED, Training, Trial, case_of
@@ -32,7 +32,7 @@ _PENALTY = [0.1, 0.003, 0.003]
 class Head:
     """Turns evidence into a probability. Without members it gives every pair the same one."""
 
-    members: list[Classifier]
+    members: list[Fitted]
     calibration: Calibration
 
     def __post_init__(self) -> None:
@@ -42,28 +42,29 @@ class Head:
         return [member.decide(evidence) for member in self.members] or [np.zeros((len(evidence), 1))]
 
     def probabilities(self, evidence: np.ndarray) -> np.ndarray:
-        return self.calibration.probabilities(self.scores(evidence))[:, 1]
+        return self.calibration(self.scores(evidence))[:, 1]
 
 
 @stored("ppi.stacked")
 @dataclass(frozen=True, eq=False)
 class Stacked:
     space: Space
-    looks: np.ndarray
+    directions: np.ndarray
     nearest: list[np.ndarray]
     """These two describe the training proteins, as Places and Nearest do."""
     network: Edges
     maps: Maps
     heads: dict[str, Head]
-    same_study: bool
     held_out_keys: np.ndarray
     held_out_scores: np.ndarray
     """What each training pair scored while it was hidden. Its own link would otherwise vouch for it."""
+    same_study: bool = False
+    """Whether one head scores all cases. Only models of format 1 do that."""
 
     def __post_init__(self) -> None:
         proteins, likeness = self.nearest
         ensure(
-            len(self.looks) == len(proteins) == self.network.proteins
+            len(self.directions) == len(proteins) == self.network.proteins
             and proteins.shape == likeness.shape
             and within(proteins, self.network.proteins)
             and len(self.maps.trends) == len(self.space.eigenvalues)
@@ -87,19 +88,21 @@ class Stacked:
         placed, new, count = self.space.place(values), known < 0, self.network.proteins
         node = np.where(new, count + new.cumsum() - 1, known)
         network = replace(self.network, proteins=count + int(new.sum()))
-        looks = np.vstack([self.looks, placed.looks[new]])
+        directions = np.vstack([self.directions, placed.directions[new]])
         coordinates = np.zeros((network.proteins, placed.coordinates.shape[1]))
         coordinates[node] = placed.coordinates
-        added = find_nearest(looks, network.seen, node[new])
+        added = find_nearest(directions, network.seen, node[new])
         nearest = Nearest(*(np.vstack(parts) for parts in zip(self.nearest, added, strict=True)))
-        evidence = pair_evidence(network, self.maps, Places(looks, coordinates), nearest, node[a], node[b])
+        evidence = pair_evidence(
+            network, self.maps, Places(directions, coordinates), nearest, node[a], node[b]
+        )
         scores = _apply(self.heads, evidence, case_of(new[a].astype(np.intp) + new[b], self.same_study))
         rows = find_keys(self.held_out_keys, pair_keys(node[a], node[b]))
         scores[rows >= 0] = self.held_out_scores[rows[rows >= 0]]
         return scores
 
 
-class _Survey(NamedTuple):
+class _View(NamedTuple):
     """All proteins, as they look from those of some pairs."""
 
     space: Space
@@ -107,13 +110,13 @@ class _Survey(NamedTuple):
     nearest: Nearest
 
     @classmethod
-    def of(cls, pairs: Edges, training: Training) -> "_Survey":
+    def of(cls, pairs: Edges, training: Training) -> "_View":
         space = Space.fit(training.scaler(pairs), training.values[pairs.seen], training.seed)
         places = space.place(training.values)
         return cls(
             space,
             places,
-            find_nearest(places.looks.astype(np.float32), pairs.seen, np.arange(pairs.proteins)),
+            find_nearest(places.directions.astype(np.float32), pairs.seen, np.arange(pairs.proteins)),
         )
 
     def maps(self, pairs: Edges) -> Maps:
@@ -123,27 +126,29 @@ class _Survey(NamedTuple):
 def fit_stacked(training: Training, cases: set[int]) -> Stacked:
     """Fit what is needed to score these cases."""
     edges = training.edges
-    survey = _Survey.of(edges, training)
+    whole = _View.of(edges, training)
 
     def network(pairs: Edges) -> Edges:
         """Sampled negatives are chance, so walking along them would add only noise."""
         return pairs if training.sampler is None else pairs[pairs.labels == 1]
 
-    def evidence_for(test: Edges, train: Edges, view: _Survey) -> np.ndarray:
+    def evidence_for(test: Edges, train: Edges, view: _View) -> np.ndarray:
         return pair_evidence(network(train), view.maps(train), view.places, view.nearest, test.a, test.b)
 
     trials = _trials(training, cases)
     # A protein that helped to set the axes lies differently from a new one, so protein trials get their own.
     evidence = [
         evidence_for(
-            trial.test, trial.train, _Survey.of(trial.train, training) if trial.cases.max() > 0 else survey
+            trial.test, trial.train, _View.of(trial.train, training) if trial.cases.max() > 0 else whole
         )
         for trial in trials
     ]
     rows = np.concatenate(evidence) if trials else np.zeros((0, 0), np.float32)
     tested = Edges.concatenate([edges[:0], *(trial.test for trial in trials)])
     standing_for = np.concatenate([np.zeros(0, int), *(trial.cases for trial in trials)])
-    checks = np.repeat(np.arange(len(trials)) % _CHECKS, [len(trial.test) for trial in trials])
+    checks = np.repeat(
+        np.array([trial.group % _CHECKS for trial in trials], int), [len(trial.test) for trial in trials]
+    )
     # Each round tests the same pairs again, and a pair must not help to check itself.
     by_pair = np.random.default_rng(training.seed).integers(_CHECKS, size=len(tested))
     checks = np.where(standing_for > 0, checks, by_pair[np.unique(tested.keys, return_inverse=True)[1]])
@@ -152,22 +157,21 @@ def fit_stacked(training: Training, cases: set[int]) -> Stacked:
         chosen = standing_for == case
         head, scores[chosen] = _fit_head(rows[chosen], tested.labels[chosen], checks[chosen], case, training)
         if (validation := training.validation_pairs(case)) is not None:
-            blended = head.scores(evidence_for(validation, edges, survey))
+            blended = head.scores(evidence_for(validation, edges, whole))
             head = replace(head, calibration=Calibration.fit(blended, validation.labels))
         heads[CASES[case]] = head
     if (unused := standing_for == UNUSED).any():
-        new = np.concatenate([trial.train.new_proteins(trial.test) for trial in trials])[unused]
-        scores[unused] = _apply(heads, rows[unused], np.where(np.isin(new, list(cases)), new, 0))
+        new = np.concatenate([trial.train.new_proteins(trial.test) for trial in trials])
+        scores[unused] = _apply(heads, rows[unused], new[unused])
     hidden = (standing_for <= 0) & np.isin(tested.keys, training.given.keys)
     keys, first = np.unique(tested.keys[hidden], return_index=True)
     return Stacked(
-        space=survey.space,
-        looks=survey.places.looks.astype(np.float32),
-        nearest=list(survey.nearest),
+        space=whole.space,
+        directions=whole.places.directions.astype(np.float32),
+        nearest=list(whole.nearest),
         network=network(edges),
-        maps=survey.maps(edges),
+        maps=whole.maps(edges),
         heads=heads,
-        same_study=training.same_study,
         held_out_keys=keys,
         held_out_scores=scores[hidden][first],
     )
@@ -197,12 +201,12 @@ def _fit_head(
         constant = Calibration(np.zeros(1), np.log([share / (1 - share)]))
         return Head([], constant), np.full(len(labels), share)
 
-    def fit(rows: np.ndarray) -> list[Classifier]:
-        members = [fit_classifier("logistic", evidence[rows], labels[rows], C=_PENALTY[case], max_iter=60)]
+    def fit(rows: np.ndarray) -> list[Fitted]:
+        members = [fit_learner("logistic", evidence[rows], labels[rows], C=_PENALTY[case], max_iter=60)]
         if len(labels) >= _MIN_ROWS_TO_BOOST:
             settings = _BOOSTING[case]
             members.append(
-                fit_classifier("boosting", evidence[rows], labels[rows], seed=training.seed, **settings)
+                fit_learner("boosting", evidence[rows], labels[rows], seed=training.seed, **settings)
             )
         return members
 
@@ -211,7 +215,7 @@ def _fit_head(
     for check, rest in enumerate(rests):
         scores[:, checks == check] = [member.decide(evidence[checks == check]) for member in fit(rest)]
     calibration = Calibration.fit(list(scores), labels)
-    return Head(members, calibration), calibration.probabilities(list(scores))[:, 1]
+    return Head(members, calibration), calibration(list(scores))[:, 1]
 
 
 def _apply(heads: dict[str, Head], evidence: np.ndarray, cases: np.ndarray) -> np.ndarray:

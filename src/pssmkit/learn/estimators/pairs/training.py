@@ -11,8 +11,7 @@ from pssmkit.core.errors import InputError
 from pssmkit.learn.edges import Edges
 from pssmkit.learn.estimators.pairs.negatives import Sampler
 from pssmkit.learn.estimators.scaling import Scaler
-from pssmkit.learn.ppi.splits import protein_folds, random_folds
-from pssmkit.search.homology import Homology
+from pssmkit.learn.folds import pair_folds, protein_folds
 
 CASES = ("network", "mixed", "profiles")
 """What a prediction rests on when none, one or both of its proteins are new."""
@@ -30,6 +29,8 @@ class Trial:
     test: Edges
     cases: np.ndarray
     """The case that each test pair stands for, or UNUSED."""
+    group: int = 0
+    """Which group of proteins was hidden."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -39,14 +40,12 @@ class Training:
     values: np.ndarray
     """Proteins x columns."""
     widths: list[int]
-    """The number of columns from each descriptor, then from the user's table."""
+    """The number of columns in each block."""
     given: Edges
     sampler: Sampler | None = None
-    homology: Homology | None = None
-    validation: Edges | None = None
+    given_validation: Edges | None = None
     same_study: bool = False
-    """Whether the pairs to come are a random part of the same table. A protein is then new only because it
-    has few pairs, which can itself tell the label, so all pairs are treated as case 0."""
+    """Whether to treat all pairs as case 0, as the published protocols do."""
     seed: int = 0
 
     @cached_property
@@ -60,23 +59,24 @@ class Training:
         return edges
 
     def scaler(self, pairs: Edges | None = None) -> Scaler:
-        """Standardises the pairs' proteins, and gives each descriptor and the user's table equal weight."""
+        """Standardises the pairs' proteins, and gives each block equal weight."""
         widths = np.array(self.widths, np.intp)
         scaler = Scaler.fit(self.values[(pairs or self.edges).seen, : widths.sum()])
         return Scaler(scaler.centre, scaler.factor / np.sqrt(widths * len(widths)).repeat(widths))
 
     def validation_pairs(self, case: int) -> Edges | None:
         """The user's validation pairs of this case, if they are enough to tune on."""
-        if self.validation is None:
+        if self.given_validation is None:
             return None
-        pairs = self.validation[case_of(self.edges.new_proteins(self.validation), self.same_study) == case]
+        pairs = self._completed(self.given_validation, np.random.default_rng([self.seed, 5]))
+        pairs = pairs[case_of(self.edges.new_proteins(pairs), self.same_study) == case]
         return pairs if np.bincount(pairs.labels, minlength=2).min() >= _MIN_VALIDATION_PAIRS else None
 
     def pair_trials(self, folds: int, round: int = 0) -> Iterator[Trial]:
         """Hold out every pair once, for case 0."""
         random = np.random.default_rng([self.seed, 3, round])
         folds = min(folds, len(np.unique(self.given.keys)))
-        for fold in random_folds(self.given, folds, self.seed + round) if folds > 1 else ():
+        for fold in pair_folds(self.given, folds, self.seed + round) if folds > 1 else ():
             train = self._completed(self.given[fold.train], random)
             pool = np.flatnonzero(self.given.seen)
             test = self._completed(self.given[fold.test], random, avoid=train.keys, pool=pool)
@@ -89,10 +89,9 @@ class Training:
         """Hold out every protein once, for cases 1 and 2."""
         random = np.random.default_rng([self.seed, 4, round])
         given = self.given
-        units = np.arange(given.proteins) if self.homology is None else self.homology.clusters(_GROUPS)
-        if len(np.unique(units[given.seen])) < _GROUPS:
+        if given.seen.sum() < _GROUPS:
             return
-        for fold in protein_folds(given, _GROUPS, self.seed + round, self.homology):
+        for number, fold in enumerate(protein_folds(given, _GROUPS, self.seed + round)):
             train = self._completed(given[fold.train], random)
             both_new = self._completed(given[fold.test], random)
             one_new = given[train.new_proteins(given) == 1]
@@ -104,7 +103,7 @@ class Training:
             standing_for = np.repeat([1, 2], [len(one_new), len(both_new)])
             wanted = np.isin(standing_for, list(cases))
             if train.has_both_labels and wanted.any():
-                yield Trial(train, test[wanted], standing_for[wanted])
+                yield Trial(train, test[wanted], standing_for[wanted], number)
 
     def _completed(self, edges: Edges, random: np.random.Generator, **settings: Any) -> Edges:
         return edges if self.sampler is None else self.sampler.complete(edges, random, **settings)

@@ -1,0 +1,1 @@
+"""What in a labelled set can make a model look better than it is, in plain words."""

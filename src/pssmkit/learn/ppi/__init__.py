@@ -1,1 +1,0 @@
-"""Predicting protein-protein interactions."""
