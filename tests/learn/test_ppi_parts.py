@@ -11,6 +11,7 @@ from sklearn.svm import SVC
 from pssmkit import ProfileSet, PssmkitError, extract
 from pssmkit.learn import PairSplit
 from pssmkit.learn.edges import Edges, paired_dots
+from pssmkit.learn.estimators.matrix import Block
 from pssmkit.learn.estimators.pairs import smo
 from pssmkit.learn.estimators.pairs.negatives import Sampler
 from pssmkit.learn.estimators.pairs.plain import SvmFitter
@@ -30,7 +31,7 @@ def test_factorised_svm_matches_svc_on_concatenated_vectors(symmetric, cache, mo
     monkeypatch.setattr(smo, "_CACHE_CELLS", cache)
     values = np.random.default_rng(0).normal(size=(40, 5))
     train, test = random_edges(), random_edges(seed=1)
-    training = Training(values=values, widths=[5], given=train)
+    training = Training(values=values, blocks=[Block("X", "table", slice(0, 5))], given=train)
     ours = SvmFitter(training, symmetric).fit(train, (0.7, 8.0)).decide(values, test.a, test.b)
 
     scaled = (values - values.mean(axis=0)) / values.std(axis=0)

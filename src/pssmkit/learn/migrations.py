@@ -22,6 +22,9 @@ def from_format_1(name: str, content: dict[str, Any], make: Make) -> Any:
         fields["ballots"] = np.column_stack(
             [counts[:, 1:] if counts.shape[1] == 2 else counts, counts.sum(axis=1)]
         )
+    if name == "ppi.stacked":
+        source = {key: fields.pop(key) for key in ("space", "directions", "nearest", "maps")}
+        fields["sources"] = [make("ppi.source", start=0, **source)]
     if name == "classify.model":
         fields["recipe"] = replace(fields["recipe"], window=fields.pop("window"))
         fields["unit"] = "residue" if fields.pop("per_residue") else "protein"

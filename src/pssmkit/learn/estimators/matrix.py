@@ -16,6 +16,10 @@ class Block(NamedTuple):
     source: str
     columns: slice
 
+    @property
+    def width(self) -> int:
+        return self.columns.stop - self.columns.start
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class FeatureMatrix:
@@ -64,9 +68,15 @@ class FeatureMatrix:
     def only(self, blocks: list[Block]) -> "FeatureMatrix":
         """These blocks of columns, without the votes of relatives."""
         values = np.hstack([self.values[:, block.columns] for block in blocks])
-        slices = consecutive([block.columns.stop - block.columns.start for block in blocks])
+        slices = consecutive([block.width for block in blocks])
         moved = [block._replace(columns=columns) for block, columns in zip(blocks, slices, strict=True)]
         return replace(self, values=values, blocks=moved, hits=None)
+
+
+def by_source(blocks: list[Block]) -> dict[str, slice]:
+    """Each source's columns, which stand together."""
+    first = {block.source: block.columns.start for block in reversed(blocks)}
+    return {block.source: slice(first[block.source], block.columns.stop) for block in blocks}
 
 
 def consecutive(widths: list[int]) -> list[slice]:

@@ -53,7 +53,7 @@ class PairClassifier(Classifying, Estimator):
         self.symmetric_ = method.encoding != "concatenate" and not pair_descriptors(method.descriptors or [])
         self.training_ = Training(
             values=rows.values[named[distinct]],
-            widths=[block.columns.stop - block.columns.start for block in rows.blocks],
+            blocks=rows.blocks,
             given=edges[~held].distinct() if self.symmetric_ else edges[~held],
             sampler=Sampler.of(edges, method),
             given_validation=edges[held],

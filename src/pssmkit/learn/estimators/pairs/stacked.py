@@ -8,9 +8,11 @@ import numpy as np
 from pssmkit.learn.calibration import Calibration
 from pssmkit.learn.edges import Edges, find_keys, pair_keys
 from pssmkit.learn.estimators.learners import Fitted, fit_learner
+from pssmkit.learn.estimators.matrix import by_source
 from pssmkit.learn.estimators.pairs.evidence import Maps, Nearest, find_nearest, pair_evidence
 from pssmkit.learn.estimators.pairs.space import Places, Space
 from pssmkit.learn.estimators.pairs.training import CASES, UNUSED, Training, Trial, case_of
+from pssmkit.learn.estimators.scaling import Scaler
 from pssmkit.learn.model_file import ensure, stored, within
 
 _PAIR_FOLDS = 10
@@ -45,15 +47,47 @@ class Head:
         return self.calibration(self.scores(evidence))[:, 1]
 
 
-@stored("ppi.stacked")
+@stored("ppi.source")
 @dataclass(frozen=True, eq=False)
-class Stacked:
+class Source:
+    """The training proteins as one source of columns shows them: the profiles, say, or an embedding."""
+
+    start: int
     space: Space
     directions: np.ndarray
     nearest: list[np.ndarray]
-    """These two describe the training proteins, as Places and Nearest do."""
-    network: Edges
     maps: Maps
+
+    def __post_init__(self) -> None:
+        proteins, likeness = self.nearest
+        ensure(
+            len(self.directions) == len(proteins)
+            and proteins.shape == likeness.shape
+            and within(proteins, len(proteins))
+            and len(self.maps.trends) == len(self.space.eigenvalues),
+            "source of evidence",
+        )
+
+    def evidence(
+        self, network: Edges, values: np.ndarray, node: np.ndarray, a: np.ndarray, b: np.ndarray
+    ) -> np.ndarray:
+        """``node`` has each row's number in the network, in which new proteins follow those of training."""
+        placed = self.space.place(values[:, self.start : self.start + len(self.space.limits)])
+        new = node >= len(self.directions)
+        directions = np.vstack([self.directions, placed.directions[new]])
+        coordinates = np.zeros((network.proteins, placed.coordinates.shape[1]))
+        coordinates[node] = placed.coordinates
+        added = find_nearest(directions, network.seen, node[new])
+        nearest = Nearest(*(np.vstack(parts) for parts in zip(self.nearest, added, strict=True)))
+        return pair_evidence(network, self.maps, Places(directions, coordinates), nearest, node[a], node[b])
+
+
+@stored("ppi.stacked")
+@dataclass(frozen=True, eq=False)
+class Stacked:
+    sources: list[Source]
+    """Each gives evidence of its own, so that the heads learn how far to trust it."""
+    network: Edges
     heads: dict[str, Head]
     held_out_keys: np.ndarray
     held_out_scores: np.ndarray
@@ -62,12 +96,8 @@ class Stacked:
     """Whether one head scores all cases. Only models of format 1 do that."""
 
     def __post_init__(self) -> None:
-        proteins, likeness = self.nearest
         ensure(
-            len(self.directions) == len(proteins) == self.network.proteins
-            and proteins.shape == likeness.shape
-            and within(proteins, self.network.proteins)
-            and len(self.maps.trends) == len(self.space.eigenvalues)
+            {len(source.directions) for source in self.sources} == {self.network.proteins}
             and self.held_out_keys.shape == self.held_out_scores.shape,
             "network model",
         )
@@ -85,17 +115,10 @@ class Stacked:
         self, values: np.ndarray, known: np.ndarray, a: np.ndarray, b: np.ndarray
     ) -> np.ndarray:
         """For pairs of rows of ``values``; ``known`` has each row's number in training, or -1."""
-        placed, new, count = self.space.place(values), known < 0, self.network.proteins
+        new, count = known < 0, self.network.proteins
         node = np.where(new, count + new.cumsum() - 1, known)
         network = replace(self.network, proteins=count + int(new.sum()))
-        directions = np.vstack([self.directions, placed.directions[new]])
-        coordinates = np.zeros((network.proteins, placed.coordinates.shape[1]))
-        coordinates[node] = placed.coordinates
-        added = find_nearest(directions, network.seen, node[new])
-        nearest = Nearest(*(np.vstack(parts) for parts in zip(self.nearest, added, strict=True)))
-        evidence = pair_evidence(
-            network, self.maps, Places(directions, coordinates), nearest, node[a], node[b]
-        )
+        evidence = np.hstack([source.evidence(network, values, node, a, b) for source in self.sources])
         scores = _apply(self.heads, evidence, case_of(new[a].astype(np.intp) + new[b], self.same_study))
         rows = find_keys(self.held_out_keys, pair_keys(node[a], node[b]))
         scores[rows >= 0] = self.held_out_scores[rows[rows >= 0]]
@@ -103,43 +126,52 @@ class Stacked:
 
 
 class _View(NamedTuple):
-    """All proteins, as they look from those of some pairs."""
+    """All proteins, as one source shows them from those of some pairs."""
 
+    start: int
     space: Space
     places: Places
     nearest: Nearest
 
-    @classmethod
-    def of(cls, pairs: Edges, training: Training) -> "_View":
-        space = Space.fit(training.scaler(pairs), training.values[pairs.seen], training.seed)
-        places = space.place(training.values)
-        return cls(
-            space,
-            places,
-            find_nearest(places.directions.astype(np.float32), pairs.seen, np.arange(pairs.proteins)),
-        )
-
     def maps(self, pairs: Edges) -> Maps:
         return Maps.fit(pairs, self.places.coordinates, self.space.eigenvalues)
+
+    def stored(self, pairs: Edges) -> Source:
+        directions = self.places.directions.astype(np.float32)
+        return Source(self.start, self.space, directions, list(self.nearest), self.maps(pairs))
+
+
+def _views(pairs: Edges, training: Training) -> list[_View]:
+    scaler, views = training.scaler(pairs), []
+    for columns in by_source(training.blocks).values():
+        own, values = Scaler(scaler.centre[columns], scaler.factor[columns]), training.values[:, columns]
+        space = Space.fit(own, values[pairs.seen], training.seed)
+        places = space.place(values)
+        nearest = find_nearest(places.directions.astype(np.float32), pairs.seen, np.arange(pairs.proteins))
+        views.append(_View(columns.start, space, places, nearest))
+    return views
 
 
 def fit_stacked(training: Training, cases: set[int]) -> Stacked:
     """Fit what is needed to score these cases."""
     edges = training.edges
-    whole = _View.of(edges, training)
+    whole = _views(edges, training)
 
     def network(pairs: Edges) -> Edges:
         """Sampled negatives are chance, so walking along them would add only noise."""
         return pairs if training.sampler is None else pairs[pairs.labels == 1]
 
-    def evidence_for(test: Edges, train: Edges, view: _View) -> np.ndarray:
-        return pair_evidence(network(train), view.maps(train), view.places, view.nearest, test.a, test.b)
+    def evidence_for(test: Edges, train: Edges, views: list[_View]) -> np.ndarray:
+        parts = (
+            pair_evidence(network(train), v.maps(train), v.places, v.nearest, test.a, test.b) for v in views
+        )
+        return np.hstack(list(parts))
 
     trials = _trials(training, cases)
     # A protein that helped to set the axes lies differently from a new one, so protein trials get their own.
     evidence = [
         evidence_for(
-            trial.test, trial.train, _View.of(trial.train, training) if trial.cases.max() > 0 else whole
+            trial.test, trial.train, _views(trial.train, training) if trial.cases.max() > 0 else whole
         )
         for trial in trials
     ]
@@ -166,11 +198,8 @@ def fit_stacked(training: Training, cases: set[int]) -> Stacked:
     hidden = (standing_for <= 0) & np.isin(tested.keys, training.given.keys)
     keys, first = np.unique(tested.keys[hidden], return_index=True)
     return Stacked(
-        space=whole.space,
-        directions=whole.places.directions.astype(np.float32),
-        nearest=list(whole.nearest),
+        sources=[view.stored(edges) for view in whole],
         network=network(edges),
-        maps=whole.maps(edges),
         heads=heads,
         held_out_keys=keys,
         held_out_scores=scores[hidden][first],

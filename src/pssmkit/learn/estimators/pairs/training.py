@@ -9,6 +9,7 @@ import numpy as np
 
 from pssmkit.core.errors import InputError
 from pssmkit.learn.edges import Edges
+from pssmkit.learn.estimators.matrix import Block
 from pssmkit.learn.estimators.pairs.negatives import Sampler
 from pssmkit.learn.estimators.scaling import Scaler
 from pssmkit.learn.folds import pair_folds, protein_folds
@@ -39,8 +40,7 @@ class Training:
 
     values: np.ndarray
     """Proteins x columns."""
-    widths: list[int]
-    """The number of columns in each block."""
+    blocks: list[Block]
     given: Edges
     sampler: Sampler | None = None
     given_validation: Edges | None = None
@@ -60,7 +60,7 @@ class Training:
 
     def scaler(self, pairs: Edges | None = None) -> Scaler:
         """Standardises the pairs' proteins, and gives each block equal weight."""
-        widths = np.array(self.widths, np.intp)
+        widths = np.array([block.width for block in self.blocks], np.intp)
         scaler = Scaler.fit(self.values[(pairs or self.edges).seen, : widths.sum()])
         return Scaler(scaler.centre, scaler.factor / np.sqrt(widths * len(widths)).repeat(widths))
 
