@@ -23,12 +23,12 @@ app = App(
 
 # A command's module loads when it is called, and imports its workflow only when it runs.
 _COMMANDS = {
-    "build": ("build:build", "Search a database and turn FASTA sequences into profiles."),
-    "extract": ("extract:extract", "Compute descriptors and write a feature table."),
+    "build": ("profiles:build", "Search a database and turn FASTA sequences into profiles."),
+    "extract": ("profiles:extract", "Compute descriptors and write a feature table."),
     "descriptors": ("descriptors:descriptors", "List the descriptors, or explain one."),
-    "convert": ("convert:convert", "Write profiles as a store or as PSI-BLAST ASCII files."),
+    "convert": ("profiles:convert", "Write profiles as a store or as PSI-BLAST ASCII files."),
     "merge": ("merge:merge", "Join the tables or stores that the shards of a job wrote."),
-    "plot": ("plot:plot", "Draw a profile, or a map of a feature table."),
+    "plot": ("profiles:plot", "Draw a profile, or a map of a feature table."),
     "db": ("db:app", "Download a search database."),
     "ppi": ("learning:ppi", "Evaluate, train and apply a predictor of protein-protein interactions."),
     "classify": ("learning:classify", "The same for the classes of proteins, residues or variants."),

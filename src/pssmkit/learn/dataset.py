@@ -11,7 +11,7 @@ from pssmkit.core.errors import InputError, UsageError
 from pssmkit.core.features import Features
 from pssmkit.core.profile_set import ProfileSet
 from pssmkit.formats.tables import labelled_inputs, read_labels, read_pairs
-from pssmkit.learn.loading import input_paths, own_table, table_paths, training_profiles
+from pssmkit.learn.inputs import input_paths, own_table, table_paths, training_profiles
 from pssmkit.learn.recipe import check_training_origins
 from pssmkit.learn.samples import Pairs, Samples, listed_samples
 from pssmkit.learn.targets import INTERACTION, Classes, MultiLabel, Number, Target

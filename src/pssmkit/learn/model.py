@@ -15,7 +15,7 @@ from pssmkit.learn.estimators.blend import Blend
 from pssmkit.learn.features import feature_matrix
 from pssmkit.learn.flags import MEANINGS, flag_column, flag_lines, flagged_proteins
 from pssmkit.learn.identity import find_copies
-from pssmkit.learn.loading import located_recipe, own_table, profiles_for_model
+from pssmkit.learn.inputs import located_recipe, own_table, profiles_for_model
 from pssmkit.learn.model_file import ensure, load_model, stored
 from pssmkit.learn.recipe import Recipe
 from pssmkit.learn.samples import Samples, Sites, Variants, listed_samples

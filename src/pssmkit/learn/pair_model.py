@@ -18,7 +18,7 @@ from pssmkit.learn.estimators.pairs.training import CASES
 from pssmkit.learn.features import feature_matrix
 from pssmkit.learn.flags import flag_column, flag_lines, flagged_proteins
 from pssmkit.learn.identity import find_copies
-from pssmkit.learn.loading import own_table, profiles_for_model
+from pssmkit.learn.inputs import own_table, profiles_for_model
 from pssmkit.learn.model import Model, as_batch, as_frame, model_of, warn_of_flags
 from pssmkit.learn.model_file import ensure, stored
 from pssmkit.learn.recipe import Recipe

@@ -16,7 +16,7 @@ from pssmkit.core.profile_set import ProfileSet
 from pssmkit.core.shards import shard_slice
 from pssmkit.formats.tables import read_ids
 from pssmkit.learn.estimators.pairs.scoring import PAIRS_AT_ONCE, PROTEINS_AT_ONCE, score_pairs
-from pssmkit.learn.loading import own_table, profiles_for_model
+from pssmkit.learn.inputs import own_table, profiles_for_model
 from pssmkit.learn.model import as_batch, model_of
 from pssmkit.learn.pair_model import KNOWN, Described, PairModel
 from pssmkit.options import Compute

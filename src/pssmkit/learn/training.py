@@ -11,7 +11,7 @@ from pssmkit.learn.cross_validation import Lesson
 from pssmkit.learn.dataset import Dataset, read_dataset
 from pssmkit.learn.design import design_for, estimator_for
 from pssmkit.learn.folds import Fold
-from pssmkit.learn.loading import with_database
+from pssmkit.learn.inputs import with_database
 from pssmkit.learn.model import ClassModel, RegressionModel
 from pssmkit.learn.pair_model import PairModel
 from pssmkit.learn.samples import Sites

@@ -1,7 +1,6 @@
 """Groups of options that mean the same in every workflow. Their docstrings are the command's help."""
 
 from pssmkit.options.inputs import OnError, Source, Tables
-from pssmkit.options.outputs import Picture, Rows
 from pssmkit.options.search import Compute, Engine, Search
 
-__all__ = ["Compute", "Engine", "OnError", "Picture", "Rows", "Search", "Source", "Tables"]
+__all__ = ["Compute", "Engine", "OnError", "Search", "Source", "Tables"]

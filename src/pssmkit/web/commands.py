@@ -5,11 +5,11 @@ from collections.abc import Callable
 from pssmkit.core.errors import UsageError
 from pssmkit.descriptors.catalog import CATALOG, SETS, parse, resolve
 from pssmkit.formats.fasta import records
+from pssmkit.loading import is_fasta
 from pssmkit.web.jobs import Job
 from pssmkit.web.settings import Offered, Settings
 from pssmkit.web.submission import FieldError, Submission
 from pssmkit.workflows.example import copy_example
-from pssmkit.workflows.inputs import is_fasta
 
 EXAMPLE_DATABASE = "example"
 MODEL = "trained.model"

@@ -1,50 +1,36 @@
 """``pssmkit build``: sequences in, a store and a summary out."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from pssmkit.core.errors import UsageError
-from pssmkit.core.shards import shard_slice
 from pssmkit.formats.document import PathLike
 from pssmkit.formats.feature_tables import table_format, write_columns
 from pssmkit.formats.outputs import check_profiles_output, write_profiles
-from pssmkit.options import Compute, Search, Source, Tables
+from pssmkit.formats.shard_records import record_shard
+from pssmkit.loading import Proteins, needs_search
+from pssmkit.options.profiles import Build
 from pssmkit.runtime.atomic import refuse_overwriting
-from pssmkit.runtime.problems import Problems
 from pssmkit.runtime.progress import log
 from pssmkit.search.summary import summarise
-from pssmkit.workflows.inputs import Proteins, needs_search
-from pssmkit.workflows.shards import record_shard
 
 
-def build_store(
-    inputs: Sequence[PathLike],
-    output: PathLike,
-    search: Search,
-    compute: Compute = Compute(),
-    *,
-    source: Source = Source(),
-    tables: Tables = Tables(),
-    summary: Path | None = None,
-    shard: str | None = None,
-) -> None:
+def build_store(request: Build, output: PathLike) -> None:
     """Write the profiles of the inputs, or of one shard of them, and a table of their hits and depths."""
-    if search.db is None and needs_search(inputs, tables, asked=False):
+    if request.db is None and needs_search(request.profiles, request, asked=False):
         raise UsageError(
             "Say which database to search: --db FILE. `pssmkit db download swissprot` fetches one.", "db"
         )
-    summary = summary or Path(f"{Path(output).resolve()}.summary.tsv")
+    summary = Path(request.summary or f"{Path(output).resolve()}.summary.tsv")
     table_format(summary)
-    shard_slice(shard, 0)
     if summary.resolve() == Path(output).resolve():
         raise UsageError("The summary would replace the profiles. Give another name to --summary.", "summary")
     for path in (output, summary):
-        refuse_overwriting(path, [*inputs, search.db, source.sequences, source.ranges])
+        refuse_overwriting(path, request.files())
     check_profiles_output(output)
-    proteins = Proteins(inputs, source, search, compute, Problems(source.on_error), tables)
-    profiles = proteins.collect(shard)
+    proteins = Proteins(request.profiles, request)
+    profiles = proteins.collect(request.shard)
     write_profiles(profiles, output)
-    record_shard(output, shard, proteins.identity() if shard else ())
+    record_shard(output, request.shard, proteins.identity() if request.shard else ())
     table = summarise(profiles)
     for row, hits in enumerate(table["hits"]):
         if hits is None:  # a profile that was read, not built

@@ -1,6 +1,6 @@
 """Inputs -> a feature table or converted profiles."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from operator import length_hint
 from pathlib import Path
@@ -18,74 +18,70 @@ from pssmkit.extraction import check_request, extract_batches
 from pssmkit.formats.document import PathLike
 from pssmkit.formats.feature_tables import table_format, write_features
 from pssmkit.formats.outputs import check_profiles_output, write_profiles
+from pssmkit.formats.shard_records import checksum, record_shard
 from pssmkit.formats.tables import read_labels, read_pairs, read_sites
 from pssmkit.formats.tables.table import asked_headers
-from pssmkit.options import Compute, Rows, Search, Source, Tables
+from pssmkit.loading import Proteins
+from pssmkit.options import Tables
+from pssmkit.options.profiles import Convert, Extract
 from pssmkit.runtime.atomic import refuse_overwriting
 from pssmkit.runtime.problems import Problems
 from pssmkit.runtime.progress import log, track
-from pssmkit.workflows.inputs import Proteins, stream_profiles
-from pssmkit.workflows.shards import checksum, record_shard
 
 
-def extract_table(
-    inputs: Sequence[PathLike],
-    specs: Sequence[str],
-    output: PathLike,
-    rows: Rows,
-    source: Source,
-    search: Search,
-    compute: Compute,
-    tables: Tables = Tables(),
-) -> None:
+def extract_table(request: Extract, output: PathLike) -> None:
     # Everything that can be refused without the profiles is refused before a long search.
-    descriptors = resolve(specs)
-    check_request(descriptors, pairs=rows.pairs is not None, sites=rows.sites is not None, window=rows.window)
+    if not request.descriptors:
+        raise UsageError("Say what to compute, such as --descriptor aac_pssm.", "descriptors")
+    descriptors = resolve(request.descriptors)
+    check_request(
+        descriptors, pairs=request.pairs is not None, sites=request.sites is not None, window=request.window
+    )
     table_format(output)
-    shard_slice(rows.shard, 0)
-    asked_headers(tables)
+    asked_headers(request)
     is_libsvm = ".svm" in Path(output).suffixes
-    if rows.labels and (rows.pairs or not is_libsvm):
+    if request.labels and (request.pairs or not is_libsvm):
         raise UsageError(
             "--labels gives the classes of a LIBSVM file (.svm) of proteins; pairs bring their own."
         )
-    refuse_overwriting(
-        output, [*inputs, rows.pairs, rows.sites, rows.labels, source.sequences, source.ranges, search.db]
-    )
+    refuse_overwriting(output, request.files())
 
-    problems = Problems(source.on_error)
-    proteins = Proteins(inputs, source, search, compute, problems, tables)
-    listed = rows.pairs or rows.sites
+    problems = Problems(request.on_error)
+    proteins = Proteins(request.profiles, request, problems)
+    listed = request.pairs or request.sites
     pairs = sites = None
-    if not (listed or rows.labels or rows.shard):
+    if not (listed or request.labels or request.shard):
         profiles = proteins.stream()
     else:
-        profiles = held = proteins.collect(None if listed or rows.labels else rows.shard)
-    if rows.pairs:
-        pairs = read_pairs(rows.pairs, held, labelled=is_libsvm, tables=tables, problems=problems)
-        pairs = pairs.part(shard_slice(rows.shard, len(pairs)))
-    elif rows.sites:
-        sites = read_sites(rows.sites, held, tables=tables, problems=problems)
-        sites = sites.part(shard_slice(rows.shard, len(sites)))
-    elif rows.labels:
-        profiles = held[shard_slice(rows.shard, len(held))]
+        profiles = held = proteins.collect(None if listed or request.labels else request.shard)
+    if request.pairs:
+        pairs = read_pairs(request.pairs, held, labelled=is_libsvm, tables=request, problems=problems)
+        pairs = pairs.part(shard_slice(request.shard, len(pairs)))
+    elif request.sites:
+        sites = read_sites(request.sites, held, tables=request, problems=problems)
+        sites = sites.part(shard_slice(request.shard, len(sites)))
+    elif request.labels:
+        profiles = held[shard_slice(request.shard, len(held))]
     batches = extract_batches(
         profiles,
         descriptors,
         problems,
-        compute,
+        request.compute,
         pairs=pairs,
-        encoding=rows.encoding,
+        encoding=request.encoding,
         sites=sites,
-        window=rows.window,
+        window=request.window,
     )
-    if rows.labels:
-        batches = _labelled(batches, *_class_numbers(rows.labels, held, tables, problems), str(rows.labels))
+    if request.labels:
+        batches = _labelled(
+            batches, *_class_numbers(request.labels, held, request, problems), str(request.labels)
+        )
     count = write_features(batches, output)
-    if rows.shard:
-        files = [checksum(file) for file in (listed, rows.labels) if file and file.is_file()]
-        options = [[each.spec for each in descriptors], rows.encoding, rows.window, tables, source.on_error]
-        record_shard(output, rows.shard, [*proteins.identity(), *files, *options])
+    if request.shard:
+        files = [checksum(file) for file in (listed, request.labels) if file and file.is_file()]
+        options: list[object] = [[each.spec for each in descriptors], request.encoding, request.window]
+        options += [request.columns, request.offset, request.on_error]
+        record_shard(output, request.shard, [*proteins.identity(), *files, *options])
     else:
         record_shard(output, None, ())
     warnings = f" See the {count_of(len(problems.messages), 'warning')} above." if problems.messages else ""
@@ -118,16 +114,9 @@ def _labelled(
         yield replace(batch, labels=numbers[index.locate(batch.ids, name, lacking="label")])
 
 
-def convert_profiles(
-    inputs: Sequence[PathLike],
-    output: PathLike,
-    source: Source,
-    search: Search,
-    compute: Compute,
-    tables: Tables = Tables(),
-) -> None:
+def convert_profiles(request: Convert, output: PathLike) -> None:
     check_profiles_output(output)
-    profiles = stream_profiles(inputs, source, search, compute, Problems(source.on_error), tables)
+    profiles = Proteins(request.profiles, request).stream()
 
     def counted() -> Iterator[Profile]:
         with track("Converting", length_hint(profiles)) as advance:

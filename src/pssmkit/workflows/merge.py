@@ -16,10 +16,10 @@ from pssmkit.formats.inputs import ProfileStream
 from pssmkit.formats.npz_tables import read_npz
 from pssmkit.formats.outputs import write_profiles
 from pssmkit.formats.parquet import read_parquet
+from pssmkit.formats.shard_records import whole_set
 from pssmkit.runtime.atomic import atomic_file, refuse_overwriting
 from pssmkit.runtime.problems import Problems
 from pssmkit.runtime.progress import log
-from pssmkit.workflows.shards import whole_set
 
 _FIRST_CELL = re.compile(rb'"(?:[^"]|"")*"|[^,\t\n]*')
 _PER_PROTEIN = re.compile(rb"id[,\t](?!position[,\t])")

@@ -8,8 +8,7 @@ from typing import Any
 from pssmkit.core.errors import count_of
 from pssmkit.formats.document import PathLike
 from pssmkit.formats.feature_tables import table_format, write_features
-from pssmkit.learn.model_file import save_model
-from pssmkit.options import labelled, ppi
+from pssmkit.options import labelled, ppi, profiles
 from pssmkit.options.requests import Request
 from pssmkit.runtime.atomic import check_writable, refuse_overwriting
 from pssmkit.runtime.progress import log
@@ -19,6 +18,10 @@ def run(request: Request, output: PathLike) -> None:
     write, home = _JOBS[type(request)]
     module, _, name = home.rpartition(".")
     write(getattr(import_module(f"pssmkit.{module}"), name), request, output)
+
+
+def _writes_itself(job: Callable[[Any, PathLike], None], request: Request, output: PathLike) -> None:
+    job(request, output)
 
 
 def _report(job: Callable[[Any], Any], request: Request, output: PathLike) -> None:
@@ -34,6 +37,8 @@ def _report(job: Callable[[Any], Any], request: Request, output: PathLike) -> No
 
 
 def _model(job: Callable[[Any], Any], request: Request, output: PathLike) -> None:
+    from pssmkit.learn.model_file import save_model
+
     check_writable(output)
     refuse_overwriting(output, request.files())
     save_model(model := job(request), output)
@@ -47,8 +52,12 @@ def _table(job: Callable[[Any], Any], request: Request, output: PathLike) -> Non
     log.info(f"Wrote {count_of(rows, 'row')} to {'standard output' if output == '-' else output}.")
 
 
-# Jobs are named and not imported, so that predicting never waits for scikit-learn.
+# Jobs are named and not imported, so that none waits for the libraries of another.
 _JOBS: dict[type[Request], tuple[Callable[..., None], str]] = {
+    profiles.Build: (_writes_itself, "workflows.build.build_store"),
+    profiles.Convert: (_writes_itself, "workflows.extract.convert_profiles"),
+    profiles.Extract: (_writes_itself, "workflows.extract.extract_table"),
+    profiles.Plot: (_writes_itself, "workflows.plot.plot_picture"),
     ppi.PpiEvaluate: (_report, "learn.evaluation.evaluate"),
     ppi.PpiTrain: (_model, "learn.training.train_pairs"),
     ppi.PpiPredict: (_table, "learn.pair_model.batches"),

@@ -11,11 +11,13 @@ from pssmkit.formats import alignments
 from pssmkit.formats.document import Document, PathLike, read_document
 from pssmkit.formats.inputs import ProfileStream
 from pssmkit.formats.sequence_files import is_pipe, read_sequences, sequence_documents
-from pssmkit.options import Compute, Search, Source, Tables
+from pssmkit.formats.shard_records import checksum
+from pssmkit.options import Search, Tables
+from pssmkit.options.profiles import FromFiles
+from pssmkit.options.requests import Request
 from pssmkit.runtime.overwriting import note_input
 from pssmkit.runtime.problems import Problems
 from pssmkit.runtime.progress import log
-from pssmkit.workflows.shards import checksum
 
 
 def is_fasta(input: PathLike, tables: Tables = Tables()) -> bool:
@@ -38,22 +40,9 @@ def needs_search(inputs: Sequence[PathLike], tables: Tables, *, asked: bool) -> 
     return any(is_fasta(input, tables) for input in inputs)
 
 
-def load_profiles(
-    inputs: Sequence[PathLike], source: Source, search: Search, compute: Compute, tables: Tables = Tables()
-) -> ProfileSet:
-    """All the proteins of the inputs."""
-    return Proteins(inputs, source, search, compute, Problems(source.on_error), tables).collect()
-
-
-def stream_profiles(
-    inputs: Sequence[PathLike],
-    source: Source,
-    search: Search,
-    compute: Compute,
-    problems: Problems,
-    tables: Tables = Tables(),
-) -> ProfileSet | ProfileStream:
-    return Proteins(inputs, source, search, compute, problems, tables).stream()
+def load_profiles(request: FromFiles) -> ProfileSet:
+    """All the proteins of the request's inputs."""
+    return Proteins(request.profiles, request).collect()
 
 
 class Proteins:
@@ -62,19 +51,19 @@ class Proteins:
     def __init__(
         self,
         inputs: Sequence[PathLike],
-        source: Source,
-        search: Search,
-        compute: Compute,
-        problems: Problems,
-        tables: Tables = Tables(),
+        request: Request,
+        problems: Problems | None = None,
+        search: Search | None = None,
     ) -> None:
-        self._source, self._search, self._compute, self._tables = source, search, compute, tables
+        """``search`` replaces the request's."""
+        search, problems = search or request, problems or Problems(request.on_error)
+        self._request, self._search = request, search
         given: Sequence[PathLike | Document] = inputs
         found: dict[str, dict[str, str]] = {}
         if search.db is not None:
             given = [read_document(each) if _is_path(each) and is_pipe(each) else each for each in inputs]
             files = [each for each in given if _is_path(each) or isinstance(each, Document)]
-            found = _sequences_in(files, search.db, tables, problems)
+            found = _sequences_in(files, search.db, request, problems)
         self._sequences = {id: letters for part in found.values() for id, letters in part.items()}
         self._searched = ProfileSet()
         built = {name: self._once_searched(list(part)) for name, part in found.items()}
@@ -82,16 +71,16 @@ class Proteins:
 
     def stream(self) -> ProfileSet | ProfileStream:
         """The profiles, read file by file unless the options need them all at once."""
-        if self._source.sequences or self._source.ranges:
+        if self._request.sequences or self._request.ranges:
             return self.collect()
         self._run_search(self._sequences)
         return self._stream
 
     def collect(self, shard: str | None = None) -> ProfileSet:
         """All the profiles, or one shard of them. Other shards' sequences are not searched."""
-        if all_at_once := bool(self._source.sequences or self._source.ranges):
+        if all_at_once := bool(self._request.sequences or self._request.ranges):
             self._run_search(self._sequences)
-        profiles = self._stream.collect(self._source.sequences, self._source.ranges, self._tables)
+        profiles = self._stream.collect(self._request.sequences, self._request.ranges, self._request)
         self._ids = profiles.ids
         if shard is not None:
             profiles = profiles[shard_slice(shard, len(profiles))]
@@ -101,7 +90,7 @@ class Proteins:
 
     def identity(self) -> list[object]:
         """After ``collect``: what all the shards of a job have in common, wherever their files lie."""
-        files = [*self._stream.files, *filter(None, (self._source.sequences, self._source.ranges))]
+        files = [*self._stream.files, *filter(None, (self._request.sequences, self._request.ranges))]
         identity: list[object] = [self._ids, *(checksum(file) for file in files if Path(file).is_file())]
         if self._sequences:
             from pssmkit.search.build import origin_of
@@ -116,7 +105,7 @@ class Proteins:
         if sequences:
             from pssmkit.search.build import search_with
 
-            self._searched = search_with(sequences, self._search, self._compute)
+            self._searched = search_with(sequences, self._search, self._request.compute)
 
 
 def _is_path(input: object) -> bool:

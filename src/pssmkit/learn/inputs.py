@@ -18,13 +18,13 @@ from pssmkit.formats.document import read_head
 from pssmkit.formats.tables import read_feature_table, with_negatives
 from pssmkit.formats.tables.table import asked_headers
 from pssmkit.learn.recipe import Recipe
+from pssmkit.loading import Proteins, needs_search
 from pssmkit.options import Search
 from pssmkit.options.labelled import Labelled
 from pssmkit.options.learning import Predicting
 from pssmkit.options.ppi import Paired
 from pssmkit.runtime.problems import Problems
 from pssmkit.runtime.progress import log
-from pssmkit.workflows.inputs import load_profiles, needs_search
 
 
 def training_profiles(request: Labelled | Paired) -> ProfileSet:
@@ -111,7 +111,7 @@ def _load(request: Labelled | Paired | Predicting, search: Search) -> ProfileSet
     if search.db is not None and len(inputs) == len(input_paths(request)):
         for path in table_paths(request, "negatives", "test"):
             inputs = with_negatives(inputs, path, request)
-    return load_profiles(inputs, request, search, request.compute, request)
+    return Proteins(inputs, request, search=search).collect()
 
 
 def _as_in_training(recipe: Recipe, request: Predicting) -> Search:
