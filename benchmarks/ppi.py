@@ -22,7 +22,6 @@ from pssmkit.learn.estimators.pairs.plain import SvmFitter
 from pssmkit.learn.estimators.pairs.training import Training
 from pssmkit.learn.metrics import measure
 from pssmkit.options import Compute
-from pssmkit.search.homology import find_homologues
 
 PAPER_MEASURES = ("accuracy", "sensitivity", "precision", "mcc")
 
@@ -167,19 +166,7 @@ def screen():
         )
 
 
-def homology():
-    """The embedded search against MMseqs2."""
-    profiles = pssmkit.read_profiles(DATA / "yeast/profiles.npz", DATA / "yeast/proteins.fasta.gz")
-    links = []
-    for mmseqs in (True, False):
-        start = time.perf_counter()
-        found = find_homologues(profiles, mmseqs=mmseqs)
-        links.append(set(map(tuple, found.links.tolist())))
-        print(f"{found.method}: {len(found.links)} links in {time.perf_counter() - start:.0f} s")
-    print(f"{len(links[0] & links[1])} in both")
-
-
-PARTS = (presets, default, unseen, sampled, bernett, case_study, shuffled, saved, svm, screen, homology)
+PARTS = (presets, default, unseen, sampled, bernett, case_study, shuffled, saved, svm, screen)
 
 if __name__ == "__main__":
     by_name = {part.__name__: part for part in PARTS}

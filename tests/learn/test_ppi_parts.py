@@ -9,6 +9,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
 
 from pssmkit import ProfileSet, PssmkitError, extract
+from pssmkit.align.homology import Homology
 from pssmkit.learn import PairSplit
 from pssmkit.learn.edges import Edges, paired_dots
 from pssmkit.learn.estimators.matrix import Block
@@ -18,7 +19,6 @@ from pssmkit.learn.estimators.pairs.plain import SvmFitter
 from pssmkit.learn.estimators.pairs.training import Training
 from pssmkit.learn.estimators.pairs.walks import count_long_walks, count_walks
 from pssmkit.learn.folds import protein_folds
-from pssmkit.search.homology import Homology
 
 
 def random_edges(count=40, rows=300, seed=0):

@@ -18,8 +18,9 @@ _MOST_CANDIDATES = 2500
 class Sieve:
     """Keeps a query's best candidates, from any number of indexes in any order."""
 
-    def __init__(self, query: Query, shape: Shape, chance: float, evalue: float) -> None:
-        self.query = query
+    def __init__(self, query: Query, shape: Shape, chance: float, evalue: float, after: int = 0) -> None:
+        """Only subjects that start ``after`` some position are considered."""
+        self.query, self.after = query, after
         needed = query.statistics.needed(min(_LENIENCE * evalue, max(evalue, 100)), np.array([300]))
         self.least = int(needed[0])
         self.probe: Probe = index_probe(query.scores, shape, chance, min(_TRIGGER, self.least))
@@ -30,6 +31,7 @@ class Sieve:
     def sift(self, index: WordIndex, offset: int = 0) -> None:
         """``offset`` is where the index's letters start in the database."""
         seeds = find_seeds(index, self.probe)
+        seeds = seeds[seeds[:, SUBJECT] + offset > self.after]
         rank = np.arange(len(seeds)) - seeds[:, SUBJECT].searchsorted(seeds[:, SUBJECT])
         sure = seeds[np.arange(len(seeds)) - rank, SCORE] >= self.least
         doubtful = seeds[~sure & (rank < _SEEDS_TRIED)]

@@ -27,7 +27,16 @@ def blast_probe(scores: np.ndarray, trigger: int) -> Probe:
     return Probe(words, thresholds, _by_byte(scores, scores), trigger, 3, _BLAST_WINDOW - 1, 2 * PAGE)
 
 
-def index_probe(scores: np.ndarray, shape: Shape, chance: float, trigger: int) -> Probe:
+def identity_probe(letters: np.ndarray, least: int) -> Probe:
+    """For diagonals on which at least ``least`` of these letters are identical."""
+    scores = (letters[:, None] == np.arange(WIDTH)) & (letters[:, None] < 20)
+    thresholds = np.full(len(letters), len(BLAST_SHAPE))
+    return Probe(
+        scores[:, :20].astype(np.int8), thresholds, _by_byte(scores, scores), least, 1, _WINDOW, PAGE // 4
+    )
+
+
+def index_probe(scores: np.ndarray, shape: Shape, chance: float, trigger: int, *, mask: bool = True) -> Probe:
     """The best words of the profile: as many as give a random word this chance of matching a row."""
     words = np.rint(_UNIT * _unbiased(scores[:, :20])).clip(_LOWEST, _HIGHEST).astype(np.int8)
     span = len(shape) * (_HIGHEST - _LOWEST) + 1
@@ -36,7 +45,15 @@ def index_probe(scores: np.ndarray, shape: Shape, chance: float, trigger: int) -
     starts = max(1, len(words) - shape[-1])
     threshold = np.count_nonzero(total[::-1].cumsum() > chance * starts)
     thresholds = np.maximum(limits, threshold) + len(shape) * _LOWEST
-    return Probe(words, thresholds, _by_byte(scores, -1), trigger, 1, _WINDOW, page_capacity(chance))
+    return Probe(
+        words,
+        thresholds,
+        _by_byte(scores, -1 if mask else scores),
+        trigger,
+        1,
+        _WINDOW,
+        page_capacity(chance),
+    )
 
 
 def page_capacity(chance: float) -> int:

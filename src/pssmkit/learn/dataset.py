@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from pssmkit.align.homology import Homology, find_homologues
 from pssmkit.core.errors import InputError, UsageError
 from pssmkit.core.features import Features
 from pssmkit.core.profile_set import ProfileSet
@@ -20,7 +21,6 @@ from pssmkit.options.labelled import Classified, Labelled
 from pssmkit.options.ppi import Paired
 from pssmkit.runtime.problems import Problems
 from pssmkit.runtime.progress import log
-from pssmkit.search.homology import Homology, find_homologues
 
 _FEWEST_PAIRS_OF_A_LABEL = 2
 

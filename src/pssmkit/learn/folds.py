@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from pssmkit.align.homology import Homology
 from pssmkit.core.errors import InputError
 from pssmkit.learn.edges import Edges
 from pssmkit.options.learning import check_fold_count
-from pssmkit.search.homology import Homology
 
 
 @dataclass(frozen=True, eq=False)

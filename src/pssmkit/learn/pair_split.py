@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from pssmkit.align.homology import Homology, find_homologues
 from pssmkit.core.errors import InputError, UsageError
 from pssmkit.core.profile_set import ProfileSet
 from pssmkit.learn.edges import Edges
@@ -13,7 +14,6 @@ from pssmkit.learn.folds import pair_folds, protein_folds
 from pssmkit.learn.identity import fingerprints, first_copies
 from pssmkit.options.learning import check_fold_count
 from pssmkit.options.requests import check_choice
-from pssmkit.search.homology import Homology, find_homologues
 
 HoldOut = Literal["random", "protein", "cluster"]
 

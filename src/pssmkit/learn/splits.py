@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pssmkit.align.homology import Homology
 from pssmkit.core.errors import InputError, UsageError, some
 from pssmkit.learn.dataset import Dataset
 from pssmkit.learn.edges import Edges
@@ -14,7 +15,6 @@ from pssmkit.learn.samples import Pairs, Sites, Variants
 from pssmkit.options.labelled import Labelled
 from pssmkit.options.learning import DEFAULT_FOLDS
 from pssmkit.options.ppi import Method, Paired
-from pssmkit.search.homology import Homology
 
 _UNITS = {"cluster": "groups of homologous proteins", "protein": "distinct proteins", "position": "positions"}
 
