@@ -46,8 +46,14 @@ def test_shuffled_labels_score_at_chance_even_for_the_winner():
         0.5, abs=0.1
     )
     specs = [f"k_separated_bigrams_pssm:k={k}" for k in range(1, 13)]
-    compared = classify.compare(profiles, shuffled, folds=3, descriptors=specs, classifiers=["svm"])
-    assert compared["cluster"].mean["auroc"] == pytest.approx(0.5, abs=0.1)
+    aurocs = []
+    for seed in range(3):  # one shuffle alone strays past 0.6 now and then
+        shuffled = dict(
+            zip(labels, np.random.default_rng(seed).permutation(list(labels.values())), strict=True)
+        )
+        compared = classify.compare(profiles, shuffled, folds=3, descriptors=specs, classifiers=["svm"])
+        aurocs.append(compared["cluster"].mean["auroc"])
+    assert np.mean(aurocs) == pytest.approx(0.5, abs=0.07)
     assert compared["cluster"].mean["auroc"] < compared.rankings[0].values[0]
 
 

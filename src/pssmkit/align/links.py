@@ -61,7 +61,7 @@ class ByIdentity:
         letters = encode(self.proteins.sequences[protein])
         if len(letters) not in _PEPTIDE_LENGTHS:
             return _NONE
-        known = max(np.count_nonzero(letters < 20), _PEPTIDE_LENGTHS.start)
+        known = max(int(np.count_nonzero(letters < 20)), _PEPTIDE_LENGTHS.start)
         seeds = find_seeds(self.index, identity_probe(letters, math.ceil(_PEPTIDE_IDENTITY * known)))
         found, scores = _best_of_each(
             seeds[seeds[:, SUBJECT] > self.proteins.starts[protein]], self.proteins.starts
