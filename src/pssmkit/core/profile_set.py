@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from pssmkit.core.errors import InputError
+from pssmkit.core.errors import InputError, some
 from pssmkit.core.ids import IdIndex
 from pssmkit.core.profile import Profile
 
@@ -43,6 +44,28 @@ class ProfileSet(Sequence[Profile]):
     def shape(self) -> tuple[int]:
         """Lets scikit-learn take subsets as it does from an array."""
         return (len(self),)
+
+    def padded(
+        self, length: int | None = None, dtype: DTypeLike = "float32"
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Scores of N x ``length`` x 20, with zeros after each protein's end, and a mask that is True at residues.
+
+        ``length`` defaults to the longest protein's. A longer protein is an error, and is never cut.
+        """
+        matrices = [profile.compact_scores for profile in self]
+        lengths = np.array(list(map(len, matrices)), int)
+        length = int(lengths.max(initial=0)) if length is None else length
+        if long := [self.ids[k] for k in np.flatnonzero(lengths > length)]:
+            raise InputError(
+                f"These proteins have more than {length:,} residues: {some(long)}. "
+                f"Pad to {lengths.max():,}, or shorten them with Profile.cut."
+            )
+        if not all(np.can_cast(matrix.dtype, dtype, "same_kind") for matrix in matrices):
+            raise InputError(f"{np.dtype(dtype)} cannot hold these scores. Use float32.")
+        scores = np.zeros((len(self), length, 20), dtype)
+        for rows, matrix in zip(scores, matrices, strict=True):
+            rows[: len(matrix)] = matrix
+        return scores, np.arange(length) < lengths[:, None]
 
     def __len__(self) -> int:
         return len(self.ids)
