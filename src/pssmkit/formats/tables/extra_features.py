@@ -1,7 +1,8 @@
-"""A table of numbers with one row per protein: pssmkit's own output, or embeddings from elsewhere."""
+"""A table of numbers with one row per protein or residue: pssmkit's own output, or embeddings from elsewhere."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -12,13 +13,14 @@ from pssmkit.core.errors import InputError, count_of
 from pssmkit.core.features import Features
 from pssmkit.core.profile_set import ProfileSet
 from pssmkit.formats import arrays
-from pssmkit.formats.containers import opened
+from pssmkit.formats.containers import member_names, opened
 from pssmkit.formats.document import Document
 from pssmkit.formats.tables.cells import Row, TableFile, as_text, plain
 from pssmkit.formats.tables.column import Column, gather
 from pssmkit.formats.tables.header import below_header
 from pssmkit.formats.tables.objects import has_keys
 from pssmkit.formats.tables.proteins import protein_column
+from pssmkit.formats.tables.residue_features import in_order, stacked
 from pssmkit.formats.tables.sources import is_file, parquet_frame
 from pssmkit.formats.tables.table import Table
 from pssmkit.formats.tables.words import MISSING, bare
@@ -28,8 +30,6 @@ from pssmkit.runtime.progress import log
 
 _SAMPLE_ROWS = 200
 _LABELS = ("label", "labels", "class", "classlabel")
-_Numbers = tuple[list[str], list[str], np.ndarray]
-"""Ids, column names and values."""
 
 
 def read_feature_table(
@@ -38,34 +38,52 @@ def read_feature_table(
     *,
     tables: Tables = Tables(),
     problems: Problems | None = None,
+    residues: bool = True,
 ) -> Features:
-    """Read text, a workbook, Parquet, a DataFrame, or one vector per protein. A missing value becomes NaN.
+    """Read text, a workbook, Parquet, a DataFrame, or one array per protein. A missing value becomes NaN.
 
-    It may have rows for other proteins too, so no row is a problem.
+    It may have rows for other proteins too, so no row is a problem. With ``residues``, it may have one row per
+    residue: the keys are then ``id`` and ``position``, with each protein's rows together and in order.
     """
-    name = "table"
-    if isinstance(source, Features):
-        _refuse_labels(name, source.columns, tables)
-        return source
-    if not is_file(source):
-        ids, columns, values = _from_object(name, source, proteins, tables)
-    elif not isinstance(source, Document) and Path(name := str(source)).suffix.lower() == ".npz":
-        ids, columns, values = _from_arrays(Path(source))
-    elif (file := TableFile(source)).start.startswith(b"PAR1"):
-        ids, columns, values = _from_frame(name, parquet_frame(file.document()), proteins, tables, True)
-    else:
-        ids, columns, values = _from_text(file, proteins, tables)
+    name, features = _read(source, proteins, tables)
+    keys, columns, values = features.keys, features.columns, features.values
     _refuse_labels(name, columns, tables)
+    if "id" not in keys:
+        raise InputError(f"{name}: its rows are pairs. Give one row per protein, or per residue.")
+    counts = Counter(keys["id"])
+    repeated = next((id for id, count in counts.items() if count > 1), None)
+    position = next((k for k, column in enumerate(columns) if bare(column) == "position"), None)
+    if repeated is not None and position is not None and "position" not in keys:
+        keys = keys | {"position": values[:, position].tolist()}
+        values = np.delete(values, position, axis=1) if position else values[:, 1:]
+        columns = columns[:position] + columns[position + 1 :]
     if not columns:
         raise InputError(f"{name}: it has no column of numbers beside the ids.")
-    if repeated := [id for id, count in Counter(ids).items() if count > 1]:
-        raise InputError(f"{name}: {repeated[0]} has more than one row. Keep one row per protein.")
-    if np.isinf(values).any():
-        raise InputError(
-            f"{name}: {ids[np.argwhere(np.isinf(values))[0, 0]]} has an infinite value. Replace it."
-        )
-    log.info(f"{name}: {count_of(len(columns), 'column')} of numbers for {count_of(len(ids), 'protein')}.")
-    return Features({"id": ids}, columns, values)
+    if residues and "position" in keys:
+        keys, values = in_order(name, keys, values)
+    elif repeated is not None:
+        remedy = ", or add the column 'position' for one per residue" if residues else ""
+        raise InputError(f"{name}: {repeated} has more than one row. Keep one row per protein{remedy}.")
+    if len(infinite := np.flatnonzero(np.isinf(values).any(axis=1))):
+        raise InputError(f"{name}: {keys['id'][infinite[0]]} has an infinite value. Replace it.")
+    rows = f"{count_of(len(values), 'residue')} of " if "position" in keys else ""
+    log.info(
+        f"{name}: {count_of(len(columns), 'column')} of numbers for {rows}{count_of(len(counts), 'protein')}."
+    )
+    return replace(features, keys=keys, columns=columns, values=values)
+
+
+def _read(source: Any, proteins: ProfileSet | None, tables: Tables) -> tuple[str, Features]:
+    name = "table"
+    if isinstance(source, Features):
+        return name, source
+    if not is_file(source):
+        return name, _from_object(name, source, proteins, tables)
+    if not isinstance(source, Document) and Path(name := str(source)).suffix.lower() == ".npz":
+        return name, _from_npz(Path(source))
+    if (file := TableFile(source)).start.startswith(b"PAR1"):
+        return name, _from_frame(name, parquet_frame(file.document()), proteins, tables, True)
+    return name, _from_text(file, proteins, tables)
 
 
 def _unnamed(count: int) -> list[str]:
@@ -89,7 +107,7 @@ def _id_column(table: Table) -> Column:
     return table.take(column, "protein") if column else table.first("protein")
 
 
-def _from_text(file: TableFile, proteins: ProfileSet | None, tables: Tables) -> _Numbers:
+def _from_text(file: TableFile, proteins: ProfileSet | None, tables: Tables) -> Features:
     """The first rows settle the columns. The numbers are too many to hold as text, so they are read row by row."""
     header, rows = below_header(file.name, file.rows(), None if proteins is None else proteins.id_index)
     _refuse_labels(file.name, header, tables)
@@ -115,7 +133,7 @@ def _from_text(file: TableFile, proteins: ProfileSet | None, tables: Tables) -> 
             row = [_number(f"{file.name}, line {line}", *cell) for cell in zip(names, numbers, strict=True)]
         ids.append(id)
         values.append(np.array(row))
-    return ids, names, np.array(values)
+    return Features({"id": ids}, names, np.array(values))
 
 
 def _padded(name: str, rows: Iterator[Row], width: int) -> Iterator[Row]:
@@ -135,27 +153,33 @@ def _number(place: str, column: str, cell: str) -> float:
         ) from error
 
 
-def _from_object(name: str, source: Any, proteins: ProfileSet | None, tables: Tables) -> _Numbers:
+def _from_object(name: str, source: Any, proteins: ProfileSet | None, tables: Tables) -> Features:
     import pandas as pd
 
     try:
         if isinstance(source, Mapping) and not any(bare(str(key)) in ("id", "protein") for key in source):
+            if np.ndim(next(iter(source.values()), 0)) > 1:
+                return _from_arrays(name, ((str(id), np.asarray(array)) for id, array in source.items()))
             source = pd.DataFrame(
                 np.array([np.atleast_1d(row) for row in source.values()]), list(map(str, source))
             )
         elif isinstance(source, list) and len({len(row) for row in source}) > 1:
             raise ValueError("its rows differ in length")
         frame = pd.DataFrame(source)
-    except (ValueError, TypeError) as error:
+    except InputError:
+        raise
+    except (ValueError, TypeError, RuntimeError) as error:  # the last from a tensor that needs detach()
         raise InputError(
-            f"{name}: give a file, a DataFrame, or one vector of numbers per id ({error})."
+            f"{name}: give a file, a DataFrame, or one array of numbers per id ({error})."
         ) from error
     return _from_frame(name, frame, proteins, tables, False)
 
 
 def _from_frame(
     name: str, frame: Any, proteins: ProfileSet | None, tables: Tables, skip_text: bool
-) -> _Numbers:
+) -> Features:
+    if frame.index.nlevels > 1:  # as Features.to_pandas gives residues
+        frame = frame.reset_index(allow_duplicates=True)
     header = list(map(str, frame.columns))
     _refuse_labels(name, header, tables)
     texts = [k for k, kind in enumerate(frame.dtypes) if kind.kind not in "iufb" or bare(header[k]) == "id"]
@@ -179,19 +203,43 @@ def _from_frame(
             if k in texts
             else own.to_numpy(float, na_value=np.nan)
         )
-    return ids, [header[k] for k in kept], values
+    return Features({"id": ids}, [header[k] for k in kept], values)
 
 
-def _from_arrays(path: Path) -> _Numbers:
+def _from_npz(path: Path) -> Features:
     with opened(path) as members:
-        found = (
-            {} if isinstance(members, Document) else {member.id: arrays.load(member) for member in members}
+        if isinstance(members, Document):
+            raise InputError(f"{path}: it is not an .npz file. Save it with numpy.savez.")
+        named = ((member.id, arrays.load(member)) for member in members)
+        if not {f"{path}/{part}.npy" for part in ("ids", "columns", "values")} <= set(member_names(path)):
+            return _from_arrays(str(path), named)
+        found = dict(named)
+    keys = {"id": found["ids"].tolist()} | (
+        {"position": found["position"].tolist()} if "position" in found else {}
+    )
+    columns, values = found["columns"].tolist(), found["values"]
+    if values.dtype.kind not in "iufb" or any(
+        values.shape != (len(key), len(columns)) for key in keys.values()
+    ):
+        raise InputError(
+            f"{path}: its values should be numbers, with a row for each id and one for each column."
         )
-    if {"ids", "columns", "values"} <= set(found):
-        return found["ids"].tolist(), found["columns"].tolist(), found["values"].astype(np.float64)
+    return Features(keys, columns, values.astype(np.result_type(values, np.float32), copy=False))
+
+
+def _from_arrays(name: str, named: Iterator[tuple[str, np.ndarray]]) -> Features:
+    """One vector per protein, or one L x K array."""
+    head = list(islice(named, 1))
+    if head and head[0][1].ndim > 1:
+        keys, values = stacked(name, chain(head, named))
+        return Features(keys, _unnamed(values.shape[1]), values)
+    found = dict(chain(head, named))
     vectors = list(found.values())
     if not vectors or any(
         v.ndim != 1 or v.shape != vectors[0].shape or v.dtype.kind not in "iuf" for v in vectors
     ):
-        raise InputError(f"{path}: it should hold one vector of numbers per protein, all of one length.")
-    return list(found), _unnamed(len(vectors[0])), np.array(vectors, np.float64)
+        raise InputError(
+            f"{name}: it should hold one vector of numbers per protein, all of one length, "
+            "or for every protein an array with a row for each residue."
+        )
+    return Features({"id": list(found)}, _unnamed(len(vectors[0])), np.array(vectors, np.float64))
