@@ -160,9 +160,8 @@ def _from_object(name: str, source: Any, proteins: ProfileSet | None, tables: Ta
         if isinstance(source, Mapping) and not any(bare(str(key)) in ("id", "protein") for key in source):
             if np.ndim(next(iter(source.values()), 0)) > 1:
                 return _from_arrays(name, ((str(id), np.asarray(array)) for id, array in source.items()))
-            source = pd.DataFrame(
-                np.array([np.atleast_1d(row) for row in source.values()]), list(map(str, source))
-            )
+            vectors = np.array([np.atleast_1d(row) for row in source.values()])
+            source = pd.DataFrame(vectors, list(map(str, source)), _unnamed(vectors.shape[-1]))
         elif isinstance(source, list) and len({len(row) for row in source}) > 1:
             raise ValueError("its rows differ in length")
         frame = pd.DataFrame(source)
