@@ -1,4 +1,9 @@
-"""The STORE: many profiles in one SQLite file, each loaded when it is needed. See docs/formats.md."""
+"""The STORE: many profiles in one SQLite file, each loaded when it is needed.
+
+In format 1, ``application_id`` is the bytes PSSM and ``user_version`` is the format. Positions count from 0. The
+checksum is the CRC-32 of the id and the rest of the row, and the origin is JSON. Scores (``score_type``: i1 or <f8)
+and percentages (u1) are L x 20, by rows; information and relative weight are <f4.
+"""
 
 import json
 import sqlite3

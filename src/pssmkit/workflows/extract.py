@@ -49,17 +49,17 @@ def extract_table(request: Extract, output: PathLike) -> None:
     problems = Problems(request.on_error)
     proteins = Proteins(request.profiles, request, problems)
     listed = request.pairs or request.sites
-    pairs = sites = None
+    pairs = sites = total = None
     if not (listed or request.labels or request.shard):
         profiles = proteins.stream()
     else:
         profiles = held = proteins.collect(None if listed or request.labels else request.shard)
     if request.pairs:
         pairs = read_pairs(request.pairs, held, labelled=is_libsvm, tables=request, problems=problems)
-        pairs = pairs.part(shard_slice(request.shard, len(pairs)))
+        pairs = pairs.part(shard_slice(request.shard, total := len(pairs)))
     elif request.sites:
         sites = read_sites(request.sites, held, tables=request, problems=problems)
-        sites = sites.part(shard_slice(request.shard, len(sites)))
+        sites = sites.part(shard_slice(request.shard, total := len(sites)))
     elif request.labels:
         profiles = held[shard_slice(request.shard, len(held))]
     batches = extract_batches(
@@ -80,7 +80,7 @@ def extract_table(request: Extract, output: PathLike) -> None:
     if request.shard:
         files = [checksum(file) for file in (listed, request.labels) if file and file.is_file()]
         options: list[object] = [[each.spec for each in descriptors], request.encoding, request.window]
-        options += [request.columns, request.offset, request.on_error]
+        options += [request.columns, request.offset, total]
         record_shard(output, request.shard, [*proteins.identity(), *files, *options])
     else:
         record_shard(output, None, ())
