@@ -10,7 +10,6 @@ from samples import AA, FORMATS, assert_same_profile
 
 from pssmkit import read_profiles
 from pssmkit.msa.cells import ABSENT, GAP, X, encode
-from pssmkit.msa.hits import from_pair, stack
 from pssmkit.msa.pssm import Estimate
 from pssmkit.msa.purge import purge
 from pssmkit.search import programs
@@ -107,9 +106,16 @@ def test_matrices_without_a_lambda_stay_on_the_blosum_scale(sequence):
     assert (scores[[letter in "XU" for letter in sequence]] == -1).all()
 
 
-def test_a_subjects_first_alignment_keeps_its_cells():
-    hits = [from_pair(7, 1, "RN-D", "K-WE"), from_pair(3, 0, "A", "S"), from_pair(7, 3, "DC", "NN")]
-    cells = stack(6, hits)
-    assert cells.tolist() == [[ABSENT, *encode("K-EN"), ABSENT], [*encode("S"), *[ABSENT] * 5]]
+def test_depth_counts_letters_and_gaps():
+    cells = np.array([[ABSENT, *encode("K-EN"), ABSENT], [*encode("S"), *[ABSENT] * 5]], np.uint8)
     profile = Estimate("ARNDCQ", cells).profile()
     assert (profile.hits, profile.depth) == (2, 5 / 6)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_purge_of_distant_rows_matches_plain_loops(seed):
+    random = np.random.default_rng(seed)
+    cells = random.integers(0, 20, (150, 20)).astype(np.uint8)[random.integers(150, size=300)]
+    for symbol, share in ((0, 0.02), (X, 0.04), (ABSENT, 0.02)):
+        cells[1:][random.random((299, 20)) < share] = symbol
+    assert purge(cells).tolist() == plain_purge(cells)

@@ -9,7 +9,7 @@ from pssmkit.search import programs
 EXAMPLE = Path(str(files("pssmkit") / "example"))
 PROGRAMS = {
     "psiblast": ["psiblast"],
-    "hybrid": ["psiblast", "mmseqs"],
+    "hybrid": ["psiblast"],
     "mmseqs": ["mmseqs"],
     "hmmer": [],
     "embedded": [],

@@ -1,12 +1,10 @@
 """Databases in every form, their indexes, and downloads."""
 
 import gzip
-import hashlib
 import os
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from samples import assert_same_profile
@@ -35,7 +33,7 @@ def test_the_fingerprint_follows_the_sequences_and_nothing_else(plain, database,
     changed = Database.open(plain)
     assert changed.fingerprint != original.fingerprint
     lines = plain.read_text().split()[1::2]
-    assert changed.subjects(range(len(lines))) == dict(enumerate(lines))
+    assert changed.fasta().read_text().split()[1::2] == lines
     assert changed.residues == sum(map(len, lines))
 
 
@@ -78,10 +76,27 @@ def test_a_stale_blast_index_beside_the_fasta_file_is_ignored(plain, example, ne
     assert build_profiles(query, plain, "psiblast", workers=1)[0].hits == 1
 
 
-def test_an_existing_mmseqs_database_works(plain, database, example, needs):
+@pytest.mark.parametrize("option", ["--shuffle 0", "--shuffle 1", "--compressed 1", "--createdb-mode 1"])
+def test_an_mmseqs_database_is_read_as_mmseqs_reads_it(plain, needs, option, monkeypatch):
     needs("mmseqs")
-    programs.run("mmseqs", "createdb", plain.name, "own", "--shuffle", 0, cwd=plain.parent)
-    assert Database.open(plain.parent / "own").fingerprint == Database.open(database).fingerprint
+    plain.write_text(plain.read_text() + ">short\nMKVLW\n")
+    programs.run("mmseqs", "createdb", plain.name, "own", *option.split(), cwd=plain.parent)
+    programs.run("mmseqs", "convert2fasta", "own", "theirs.fasta", cwd=plain.parent)
+    monkeypatch.setenv("PATH", "")
+    ours, theirs = (Database.open(plain.parent / name) for name in ("own", "theirs.fasta"))
+    assert ours.fingerprint == theirs.fingerprint
+    os.truncate(plain.parent / "own", 5000)
+    with pytest.raises(PssmkitError, match="damaged MMseqs2"):
+        Database.open(plain.parent / "own")
+
+
+def test_a_name_is_looked_up_in_blastdb(plain, database, needs, tmp_path, monkeypatch):
+    needs("psiblast")
+    programs.run("makeblastdb", "-in", plain.name, "-dbtype", "prot", "-out", "swissprot", cwd=plain.parent)
+    monkeypatch.setenv("BLASTDB", os.pathsep.join(map(str, (tmp_path / "none", plain.parent))))
+    assert Database.open("swissprot").fingerprint == Database.open(database).fingerprint
+    with pytest.raises(PssmkitError, match="no such database, here or in BLASTDB"):
+        Database.open("nr")
 
 
 @pytest.mark.parametrize(
@@ -121,52 +136,40 @@ def test_racing_runs_build_an_index_once(tmp_path, caplog):
     assert not list(tmp_path.glob("*.partial"))
 
 
-@pytest.fixture
-def uniprot(tmp_path, database, monkeypatch):
-    """A local server laid out as UniProt's is: its URL, and its folder of Swiss-Prot."""
-    folder = tmp_path / "site/knowledgebase/complete"
-    folder.mkdir(parents=True)
-    data = database.read_bytes()
-    (folder / "uniprot_sprot.fasta.gz").write_bytes(data)
-    (folder / "RELEASE.metalink").write_text(
-        '<metalink xmlns="http://www.metalinker.org/" version="3.0"><version>2014_01</version><files>'
-        '<file name="other"><size>1</size><verification><hash type="md5">0</hash></verification></file>'
-        f'<file name="uniprot_sprot.fasta.gz"><size>{len(data)}</size><verification>'
-        f'<hash type="md5">{hashlib.md5(data).hexdigest()}</hash></verification></file></files></metalink>'
-    )
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(SimpleHTTPRequestHandler, "log_message", lambda *_: None)
-    with ThreadingHTTPServer(
-        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")
-    ) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        yield f"http://127.0.0.1:{server.server_port}", folder
-        server.shutdown()
-
-
-def test_a_downloaded_database_is_found_by_name(cli, uniprot, cache, database, example):
+@pytest.mark.parametrize("engine", ["embedded", "psiblast", "mmseqs"])
+@pytest.mark.parametrize("damage", ["cut", "overwritten", "deleted"])
+def test_a_damaged_index_is_made_again(database, example, needs, cache, caplog, engine, damage):
+    needs(engine)
     query = {"p": example["P38203"]}
-    with pytest.raises(PssmkitError, match="pssmkit db download swissprot"):
-        build_profiles(query, "swissprot", "hmmer")
-    outcome = cli("db", "download", "swissprot", "--mirror", uniprot[0])
-    assert (outcome.status, outcome.out.strip()) == (0, str(cache / "downloads/swissprot.fasta.gz"))
-    assert "2014_01" in outcome.err
-    assert_same_profile(*(build_profiles(query, db, "hmmer")[0] for db in ("swissprot", database)))
-    (uniprot[1] / "uniprot_sprot.fasta.gz").unlink()
-    assert "already release" in cli("db", "download", "swissprot", "--mirror", uniprot[0]).err
+    (before,) = build_profiles(query, database, engine, workers=1)
+    shutil.rmtree(cache / "profiles")
+    for file in [file for file in (cache / "databases").glob("*/*/*") if file.stat().st_size > 4096]:
+        size = file.stat().st_size
+        file.write_bytes(file.read_bytes()[: size // 2] + bytes(size - size // 2) * (damage == "overwritten"))
+        if damage == "deleted":
+            file.unlink()
+    assert_same_profile(build_profiles(query, database, engine, workers=1)[0], before)
+    assert "is damaged" in caplog.text
 
 
-def test_a_failed_download_keeps_what_was_there(cli, uniprot, tmp_path):
-    url, folder = uniprot
-    target = tmp_path / "out/mine.fasta.gz"
-    target.parent.mkdir()
-    target.write_text("old")
-    (folder / "uniprot_sprot.fasta.gz").write_bytes(b"cut short")
-    for name, status, cause in (
-        ("swissprot", 1, "MD5"),
-        ("uniref50", 1, "status 404"),
-        ("swisprot", 2, "Did you mean"),
-    ):
-        outcome = cli("db", "download", name, "--mirror", url, "-o", target)
-        assert outcome.status == status and cause in outcome.err
-    assert [file.read_text() for file in target.parent.iterdir()] == ["old"]
+def test_a_copied_index_is_kept(tmp_path):
+    built_once(tmp_path / "part", lambda folder: (folder / "index").write_text("whole"))
+    shutil.copytree(tmp_path / "part", tmp_path / "copy", copy_function=shutil.copy)
+    assert (built_once(tmp_path / "copy", pytest.fail) / "index").read_text() == "whole"
+
+
+def test_a_node_that_finishes_second_uses_the_first_ones_index(tmp_path):
+    theirs = built_once(tmp_path / "theirs", lambda folder: (folder / "index").write_text("first"))
+    (working := tmp_path / "part.another-node.partial").mkdir()
+
+    def build(folder):
+        (folder / "index").write_text("second")
+        theirs.rename(tmp_path / "part")
+
+    assert (built_once(tmp_path / "part", build) / "index").read_text() == "first"
+    assert working.exists()
+
+
+def test_too_little_disk_is_refused_before_the_work(tmp_path):
+    with pytest.raises(PssmkitError, match=r"needs 1048576G more.*PSSMKIT_CACHE"):
+        built_once(tmp_path / "part", pytest.fail, size=1 << 50)

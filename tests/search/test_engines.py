@@ -1,12 +1,13 @@
 """The real engines against plain psiblast, on the example database."""
 
 import gzip
+import shutil
 
 import numpy as np
 import pytest
 from samples import assert_same_profile
 
-from pssmkit import build_profiles, read_profiles
+from pssmkit import PssmkitError, build_profiles, read_profiles
 from pssmkit.msa.pssm import Estimate
 from pssmkit.search import programs
 from pssmkit.search.database import Database
@@ -58,7 +59,7 @@ def test_psiblast_engine_is_exact(queries, database, plain_psiblast, iterations,
 
 
 @pytest.mark.parametrize(
-    ("engine", "least"), [("embedded", 0.99), ("hybrid", 0.99), ("mmseqs", 0.93), ("hmmer", 0.95)]
+    ("engine", "least"), [("embedded", 0.99), ("hybrid", 0.99), ("mmseqs", 0.98), ("hmmer", 0.98)]
 )
 def test_other_engines_agree_with_psiblast(queries, database, plain_psiblast, needs, engine, least):
     needs(engine)
@@ -92,15 +93,23 @@ def test_a_profile_depends_on_neither_its_batch_nor_the_threads(queries, databas
     assert_same_profile(alone.replace(id="P13434"), together)
 
 
-def test_a_stored_mmseqs_index_finds_the_same_families(
-    queries, database, needs, plain_psiblast, cache, monkeypatch
+@pytest.mark.parametrize(("name", "value"), [("SMALL_DATABASE", 0), ("BLOCK", 100_000)])
+def test_stored_or_divided_mmseqs_indexes_find_the_same_families(
+    queries, database, needs, plain_psiblast, cache, monkeypatch, name, value
 ):
-    needs("hybrid")
-    monkeypatch.setattr(mmseqs, "SMALL_DATABASE", 0)
-    (profile,) = build_profiles({"P13434": queries["P13434"]}, database, "hybrid", workers=1)
-    (index,) = cache.rglob("db.idx")
-    index.unlink()  # 900 MB
+    needs("mmseqs")
+    monkeypatch.setattr(mmseqs, name, value)
+    (profile,) = build_profiles({"P13434": queries["P13434"]}, database, "mmseqs", workers=1)
+    assert len(list(cache.rglob("db*.lookup" if value else "db0.idx"))) > bool(value)
+    shutil.rmtree(cache / "databases")  # 900 MB
     assert correlation(profile, plain_psiblast("P13434", profile.sequence)) > 0.99
+
+
+def test_an_mmseqs_that_reads_profiles_otherwise_is_refused(database, needs, cache, monkeypatch):
+    needs("mmseqs")
+    monkeypatch.setattr(mmseqs, "_ROW_BYTES", 23)
+    with pytest.raises(PssmkitError, match="release 14 or later"):
+        build_profiles({"p": ORPHAN}, database, "mmseqs", workers=1)
 
 
 def test_hmmer_searches_long_queries_and_databases_in_pieces(example, database, monkeypatch, tmp_path):

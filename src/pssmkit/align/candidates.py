@@ -4,13 +4,13 @@ import numpy as np
 
 from pssmkit.align.gapped import extend_seeds
 from pssmkit.align.probes import index_probe
-from pssmkit.align.query import Query
+from pssmkit.align.query import TRIGGER, Query
 from pssmkit.align.seeds import SCORE, SUBJECT, SUBJECT_END, Probe, find_seeds
 from pssmkit.align.words import Shape, WordIndex
 
 CANDIDATE = np.dtype([("subject", "i8"), ("length", "i8"), ("score", "i8")])
 
-_TRIGGER, _SEEDS_TRIED = 42, 2
+_LARGE_TRIGGER = 45  # only large databases get words of six letters, and their hits must score more
 _LENIENCE = 10_000  # a round finds better seeds than these, and may score them with another profile
 _MOST_CANDIDATES = 2500
 
@@ -23,7 +23,8 @@ class Sieve:
         self.query, self.after = query, after
         needed = query.statistics.needed(min(_LENIENCE * evalue, max(evalue, 100)), np.array([300]))
         self.least = int(needed[0])
-        self.probe: Probe = index_probe(query.scores, shape, chance, min(_TRIGGER, self.least))
+        trigger = _LARGE_TRIGGER if len(shape) > 5 else TRIGGER
+        self.probe: Probe = index_probe(query.scores, shape, chance, min(trigger, self.least))
         self.best = np.empty(0, CANDIDATE)
         self.reached = 0
         """The position in the database at which the last index ended."""
@@ -31,14 +32,11 @@ class Sieve:
     def sift(self, index: WordIndex, offset: int = 0) -> None:
         """``offset`` is where the index's letters start in the database."""
         seeds = find_seeds(index, self.probe)
+        seeds = seeds[np.unique(seeds[:, SUBJECT], return_index=True)[1]]
         seeds = seeds[seeds[:, SUBJECT] + offset > self.after]
-        rank = np.arange(len(seeds)) - seeds[:, SUBJECT].searchsorted(seeds[:, SUBJECT])
-        sure = seeds[np.arange(len(seeds)) - rank, SCORE] >= self.least
-        doubtful = seeds[~sure & (rank < _SEEDS_TRIED)]
-        aligned = extend_seeds(
-            index.letters, self.query.scores, doubtful, self.least, _SEEDS_TRIED, mask=True
-        )
-        passed = np.vstack([seeds[sure & (rank == 0)], aligned[:, : SCORE + 1]])
+        sure = seeds[:, SCORE] >= self.least
+        aligned = extend_seeds(index.letters, self.query.scores, seeds[~sure], self.least, 1, mask=True)
+        passed = np.vstack([seeds[sure], aligned[:, : SCORE + 1]])
         new = np.empty(len(passed), CANDIDATE)
         new["subject"], new["length"] = (
             passed[:, SUBJECT] + offset,

@@ -133,7 +133,7 @@ def _adjust(
                     odds[a, b] = odds[b, a] = np.exp(power * _LOG_RATIOS[a, b])
             for _ in range(200):
                 _fit_margin(odds, columns, ours, rows, sums)
-                if _fit_margin(odds, rows, theirs[k], columns, sums) < 1e-4:
+                if _fit_margin(odds, rows, theirs[k], columns, sums) < 1e-5:
                     break
             entropy = 0.0
             for b in range(20):
@@ -145,7 +145,7 @@ def _adjust(
                     part += odds[a, b] * columns[b] * out[k, a, b]
                 entropy += rows[a] * part
             miss = np.log(max(entropy, 1e-6) / _RELATIVE_ENTROPY)
-            if abs(miss) < 3e-4:
+            if abs(miss) < 3e-5:
                 break
             if attempt:
                 slope = max(0.3, (miss - last_miss) / np.log(power / last_power))

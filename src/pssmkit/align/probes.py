@@ -14,9 +14,9 @@ BLAST_SHAPE = (0, 1, 2)
 _BLAST_THRESHOLD, _BLAST_WINDOW = 11, 40
 _UNIT = 2  # word scores are in quarter bits, for a finer choice of threshold
 _LOWEST, _HIGHEST = -16, 31
-_BIAS_WINDOW, _USUAL_MEAN = 41, -0.5
+_BIAS_WINDOW = 41
 _WINDOW = 64
-_MOST_PER_ROW = 12  # times the mean number of words
+_MOST_PER_ROW = 5  # times the mean number of words
 _ROWS_PER_PAIRING = 400
 
 
@@ -67,12 +67,12 @@ def _by_byte(scores: np.ndarray, masked: np.ndarray | int) -> np.ndarray:
 
 
 def _unbiased(scores: np.ndarray) -> np.ndarray:
-    """Less each letter's excess over the usual mean score nearby, or biased regions would flood the search."""
+    """Less each letter's mean nearby, where that is positive, or biased regions would flood the search."""
     sums = np.vstack([np.zeros(20), scores.cumsum(axis=0)])
     rows = np.arange(len(scores))
     low, high = (rows - _BIAS_WINDOW // 2).clip(0), (rows + _BIAS_WINDOW // 2 + 1).clip(max=len(scores))
     means = (sums[high] - sums[low]) / (high - low)[:, None]
-    return scores - np.maximum(0, means - _USUAL_MEAN)
+    return scores - np.maximum(0, means)
 
 
 @kernel

@@ -5,8 +5,9 @@ from cyclopts import App, Parameter
 
 from pssmkit.cli.common import Quiet
 from pssmkit.cli.console import reporting
+from pssmkit.options.search import Engine
 
-app = App(name="db", help="Download a search database.")
+app = App(name="db", help="Download or index a search database.")
 
 
 @app.command
@@ -33,3 +34,33 @@ def download(
 
     with reporting(quiet):
         print(download_database(name, output, mirror))
+
+
+@app.command
+def index(
+    db: Annotated[Path, Parameter(name="DB")],
+    /,
+    *,
+    engine: Engine = "auto",
+    memory: str | None = None,
+    workers: int | None = None,
+    quiet: Quiet = False,
+) -> None:
+    """Prepare a database in the cache, as its first search would. Run it once before a job array.
+
+    Parameters
+    ----------
+    db
+        A FASTA file, a BLAST or MMseqs2 database, or the name of a download.
+    engine
+        The engine that will search it.
+    memory
+        The most memory to use, such as 2G. Give what the searches will have.
+    workers
+        Number of cores to use.
+    """
+    from pssmkit.options import Compute, Search
+    from pssmkit.search.build import index_database
+
+    with reporting(quiet):
+        index_database(Search(db=db, engine=engine, memory=memory), Compute(workers=workers))

@@ -7,44 +7,107 @@ from pssmkit.runtime.jit import kernel
 
 _NEARLY_IDENTICAL = 0.94
 _STRIDE = 64
+_BAND = 256  # distances between rows that are screened together
+_MOST_COUNTED = 200  # mismatches are counted in bytes
 
 
 def purge(cells: np.ndarray) -> np.ndarray:
     """The rows that remain, with their redundant regions made absent."""
     cells = cells.copy()
-    _purge(cells, np.empty(cells.shape, np.int32))
+    by_column = np.full((cells.shape[1], _BAND + len(cells)), ABSENT, np.uint8)
+    by_column[:, _BAND:] = cells.T
+    suspects, misses = np.empty((_BAND, len(cells)), bool), np.empty(_BAND, np.uint8)
+    _purge(cells, by_column, np.empty(cells.shape, np.int32), np.empty(len(cells), bool), suspects, misses)
     return cells[(cells != ABSENT).any(axis=1)]
 
 
 @kernel
-def _purge(cells: np.ndarray, ends: np.ndarray) -> None:
-    count, length = cells.shape
-    alive = np.empty(count, np.bool_)
+def _purge(
+    cells: np.ndarray,
+    by_column: np.ndarray,
+    ends: np.ndarray,
+    alive: np.ndarray,
+    suspects: np.ndarray,
+    misses: np.ndarray,
+) -> None:
+    """Compare each hit with the query, then with ever more distant earlier hits. Changes apply at once."""
+    count = len(cells)
     for row in range(count):
         alive[row] = _find_ends(cells, ends, row)
-    # Distance 0 compares each hit with the query. Changes apply at once, so the order matters.
-    for distance in range(count - 1):
-        for later in range(distance + 1, count):
-            earlier = later - distance if distance else 0
-            if not (alive[earlier] and alive[later]):
-                continue
-            guide = earlier if distance else later  # the query is everywhere, so it delimits no region
-            needed = _NEARLY_IDENTICAL if distance else 1.0
-            start = 0
-            while start < length:
-                end = start
-                while end < length and max(ends[guide, end], ends[later, end]) > 0:
-                    end = max(ends[guide, end], ends[later, end])
-                if end == start:
-                    start = -max(ends[guide, start], ends[later, start])
+    for later in range(1, count):
+        _purge_pair(cells, ends, alive, np.int64(0), later)
+    for nearest in range(1, count - 1, _BAND):
+        for step in range(_BAND):
+            for later in range(count):
+                suspects[step, later] = False
+        for later in range(nearest + 1, count):
+            _screen(cells[later], ends[later], by_column, later - nearest, misses, suspects[:, later])
+        for step in range(_BAND):
+            for later in range(nearest + step + 1, count):
+                earlier = later - nearest - step
+                if not (suspects[step, np.uint64(later)] and alive[earlier] and alive[later]):
                     continue
-                if _alike(cells, earlier, later, start, end, needed):
-                    while start > 0 and (cells[earlier, start] == X or cells[later, start] == X):
-                        start += 1
-                    for column in range(start, end):
-                        cells[later, column] = ABSENT
-                    alive[later] = _find_ends(cells, ends, later)
-                start = end
+                if _purge_pair(
+                    cells, ends, alive, earlier, later
+                ):  # a stub may be left, which was not screened
+                    for further in range(step, _BAND):
+                        suspects[further, later] = True
+
+
+@kernel
+def _screen(
+    row: np.ndarray,
+    ends: np.ndarray,
+    by_column: np.ndarray,
+    nearest: int,
+    misses: np.ndarray,
+    suspects: np.ndarray,
+) -> None:
+    """Mark the rows from ``nearest`` upwards that nearly repeat one of this row's runs. No others can purge it."""
+    start = 0
+    while start < len(row):
+        end = abs(ends[start])
+        if ends[start] > 0:
+            allowed = int((1 - _NEARLY_IDENTICAL) * (end - start) + 1e-6)
+            for k in range(_BAND):
+                misses[k] = 0
+            for column in range(start, end):
+                letter, others = row[column], by_column[column, nearest + 1 :]
+                if letter == X:
+                    continue
+                fewest = np.uint8(_MOST_COUNTED)
+                for k in range(_BAND):
+                    missed = np.uint8(misses[k] + ((others[k] != letter) & (others[k] != X)))
+                    misses[k] = min(missed, np.uint8(_MOST_COUNTED))
+                    fewest = min(fewest, misses[k])
+                if fewest > allowed:
+                    break
+            else:
+                for k in range(_BAND):
+                    suspects[_BAND - 1 - k] |= misses[k] <= allowed
+        start = end
+
+
+@kernel
+def _purge_pair(cells: np.ndarray, ends: np.ndarray, alive: np.ndarray, earlier: int, later: int) -> bool:
+    guide = earlier if earlier else later  # the query is everywhere, so it delimits no region
+    needed = _NEARLY_IDENTICAL if earlier else 1.0
+    start, length, changed = 0, cells.shape[1], False
+    while start < length:
+        end = start
+        while end < length and max(ends[guide, end], ends[later, end]) > 0:
+            end = max(ends[guide, end], ends[later, end])
+        if end == start:
+            start = -max(ends[guide, start], ends[later, start])
+            continue
+        if _alike(cells, earlier, later, start, end, needed):
+            while start > 0 and (cells[earlier, start] == X or cells[later, start] == X):
+                start += 1
+            for column in range(start, end):
+                cells[later, column] = ABSENT
+            alive[later], changed = _find_ends(cells, ends, later), True
+        start = end
+    return changed
 
 
 @kernel

@@ -1,6 +1,5 @@
 """Weighted residue frequencies, from Henikoff weights within each column's block."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -23,58 +22,80 @@ class Columns(NamedTuple):
 
 
 def weigh(cells: np.ndarray) -> Columns:
-    length = cells.shape[1]
+    count, length = cells.shape
     by_column = np.ascontiguousarray(cells.T)
     present = by_column != ABSENT
     columns = Columns(np.zeros((length, GAP + 1)), present.sum(axis=1), np.zeros(length), np.zeros(length))
-
     # Between two boundaries the same rows are present, so they share one block and one set of weights.
-    opens = np.flatnonzero(np.r_[True, (present[1:] & ~present[:-1]).any(axis=1)])
-    closes = np.flatnonzero(np.r_[False, (present[:-1] & ~present[1:]).any(axis=1), True])
-    boundaries = np.union1d(opens, closes).tolist()
-    since = np.zeros(len(cells), np.intp)
-    until = np.zeros(len(cells), np.intp)
-    for start, end in pairwise(boundaries):
-        rows = np.flatnonzero(present[start])
-        if len(rows) == 1:
-            continue
-        for row in rows[until[rows] <= start].tolist():
-            since[row], until[row] = start, start + (np.argmin(present[start:, row]) or length - start)
-        first, last = since[rows].max(), until[rows].min()
-        letters, symbols = _weigh_block(by_column, rows, first, last, start, end, columns.frequencies)
-        columns.top_distinct[start:end] = np.sort(letters)[len(letters) // 2 :].mean()
-        columns.mean_distinct[start:end] = symbols / max(1, np.count_nonzero(cells[0, first:last] != X))
+    boundaries = np.flatnonzero(np.r_[True, (present[1:] != present[:-1]).any(axis=1), True])
+    runs, counts = np.zeros((3, count), np.int64), np.zeros((length, GAP + 1), np.int64)
+    _weigh(cells, by_column, boundaries, runs, counts, np.empty(count), np.empty((2, GAP + 1)), *columns)
     return columns
 
 
 @kernel
-def _weigh_block(
-    by_column: np.ndarray, rows: np.ndarray, first: int, last: int, start: int, end: int, out: np.ndarray
-) -> tuple[np.ndarray, int]:
-    """Weigh ``rows`` on columns ``first:last`` and add their frequencies to ``out[start:end]``.
+def _weigh(
+    cells: np.ndarray,
+    by_column: np.ndarray,
+    boundaries: np.ndarray,
+    runs: np.ndarray,
+    counts: np.ndarray,
+    weights: np.ndarray,
+    work: np.ndarray,
+    frequencies: np.ndarray,
+    present: np.ndarray,
+    top_distinct: np.ndarray,
+    mean_distinct: np.ndarray,
+) -> None:
+    """``counts`` holds the symbols of the runs that span the current column, and changes only as they do."""
+    since, until, members = runs[0], runs[1], runs[2]
+    shares, variety = work[0], work[1]
+    for boundary in range(len(boundaries) - 1):
+        start, end = boundaries[boundary], boundaries[boundary + 1]
+        first, last, size = 0, cells.shape[1], 0
+        for row in range(len(cells)):
+            if start and until[row] == start:
+                for column in range(since[row], start):
+                    counts[column, cells[row, column]] -= 1
+            if by_column[start, row] == ABSENT:
+                continue
+            if until[row] <= start:
+                since[row] = until[row] = start
+                while until[row] < cells.shape[1] and cells[row, until[row]] != ABSENT:
+                    counts[until[row], cells[row, until[row]]] += 1
+                    until[row] += 1
+            first, last = max(first, since[row]), min(last, until[row])
+            members[size], weights[size] = row, 0
+            size += 1
+        if present[start] == 1:
+            continue
+        symbols = known = 0
+        for letters in range(len(variety)):
+            variety[letters] = 0
+        for column in range(first, last):
+            own, distinct = counts[column], 0
+            for symbol in range(GAP + 1):
+                distinct += own[symbol] > 0
+            for symbol in range(GAP + 1):
+                shares[symbol] = 1 / (own[symbol] * distinct)
+            for place in range(size):
+                weights[place] += shares[by_column[np.uint64(column), np.uint64(members[place])]]
+            symbols, known = symbols + distinct, known + (cells[0, column] != X)
+            variety[min(20, distinct - (own[GAP] > 0) - (own[X] > 0))] += 1
+        total, top = 0.0, _upper_half_mean(variety, last - first)
+        for place in range(size):
+            total += weights[place]
+        for column in range(start, end):
+            top_distinct[column], mean_distinct[column] = top, symbols / max(1, known)
+            for place in range(size):
+                frequencies[column, by_column[column, members[place]]] += weights[place] / total
 
-    Returns each block column's number of distinct letters, and the block's sum of distinct symbols.
-    """
-    weights = np.zeros(len(rows))
-    counts = np.zeros(GAP + 1)
-    letters = np.zeros(last - first)
-    symbols = 0
-    for column in range(first, last):
-        for symbol in range(GAP + 1):
-            counts[symbol] = 0
-        for row in rows:
-            counts[by_column[column, row]] += 1
-        distinct = 0
-        for count in counts:
-            distinct += 1 if count else 0
-        symbols += distinct
-        letters[column - first] = min(20, distinct - (counts[GAP] > 0) - (counts[X] > 0))
-        for place, row in enumerate(rows):
-            weights[place] += 1 / (counts[by_column[column, row]] * distinct)
-    total = 0.0
-    for weight in weights:
-        total += weight
-    for column in range(start, end):
-        for place, row in enumerate(rows):
-            out[column, by_column[column, row]] += weights[place] / total
-    return letters, symbols
+
+@kernel
+def _upper_half_mean(histogram: np.ndarray, count: int) -> float:
+    wanted = (count + 1) // 2
+    left, total = float(wanted), 0.0
+    for value in range(len(histogram) - 1, -1, -1):
+        taken = min(left, histogram[value])
+        left, total = left - taken, total + taken * value
+    return total / wanted

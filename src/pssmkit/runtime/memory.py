@@ -31,7 +31,7 @@ def parse_size(size: str | int) -> int:
 def format_size(size: float) -> str:
     """Rounded up, in a form that ``parse_size`` reads."""
     if size > 1000 * MEGABYTE:
-        return f"{math.ceil(10 * size / GIGABYTE) / 10:g}G"
+        return f"{math.ceil(10 * size / GIGABYTE) / 10:.15g}G"
     return f"{math.ceil(size / MEGABYTE)}M"
 
 

@@ -31,10 +31,12 @@ class Needs:
     residues: int
     longest_query: int
     chance: float
+    program_memory: int
 
     def total(self, budget: Budget) -> int:
         thread = (
             _THREAD
+            + self.program_memory
             + _WORKING * self.longest_query
             + workspace_bytes(budget.pages, page_capacity(self.chance))
         )

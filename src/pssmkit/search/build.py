@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -18,7 +19,7 @@ from pssmkit.search.cache import ProfileCache
 from pssmkit.search.database import Database
 from pssmkit.search.engines import choose
 from pssmkit.search.engines.base import Engine
-from pssmkit.search.jobs import search_missing
+from pssmkit.search.jobs import check_memory, search_missing
 from pssmkit.search.summary import report
 
 MAX_ITERATIONS = 20
@@ -101,6 +102,13 @@ def search_with(sequences: dict[str, str], search: Search, compute: Compute) -> 
 def origin_of(search: Search) -> Origin:
     """The origin that profiles built with these options would have. Nothing is searched or indexed."""
     return _plan(search.db, search.engine, search.iterations, search.evalue, search.memory)[1]
+
+
+def index_database(search: Search, compute: Compute) -> None:
+    engine, origin = _plan(search.db, search.engine, search.iterations, search.evalue, search.memory)
+    check_memory(engine, 0, engine.memory)
+    replace(engine, threads=core_count(compute)).index()
+    log.info(f"{origin.database} is ready for the {origin.engine} engine, in {engine.database.folder}")
 
 
 def _plan(

@@ -2,13 +2,10 @@
 
 import hashlib
 import json
-import mmap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
 
 from pssmkit.core.errors import InputError
 from pssmkit.formats.document import PathLike, reading
@@ -54,13 +51,6 @@ class Database:
         """A plain copy whose records are named 0, 1, 2..., so that no header ever reaches a program."""
         return self.part("sequences", self._copy, 1.06 * self.residues) / "sequences.fasta"
 
-    def subjects(self, numbers: Iterable[int]) -> dict[int, str]:
-        """Some of the sequences of that copy."""
-        path = self.fasta()
-        ends = np.asarray(np.memmap(path.with_name("ends"), "<i8", mode="r"))
-        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
-            return {number: text[ends[number] : ends[number + 1]].split()[1].decode() for number in numbers}
-
     def lines(self) -> Iterator[bytes]:
         """The sequences in order, in blocks of whole lines."""
         contents, rest = hashlib.sha256(), b""
@@ -74,13 +64,9 @@ class Database:
 
     def _copy(self, folder: Path) -> None:
         count = 0
-        with (folder / "sequences.fasta").open("wb") as fasta, (folder / "ends").open("wb") as ends:
-            ends.write(bytes(8))
+        with (folder / "sequences.fasta").open("wb") as fasta:
             for lines in self.lines():
                 records = [b">%d\n%s\n" % pair for pair in enumerate(lines.splitlines(), count)]
-                ends.write(
-                    (fasta.tell() + np.cumsum([len(record) for record in records])).astype("<i8").tobytes()
-                )
                 fasta.write(b"".join(records))
                 count += len(records)
 

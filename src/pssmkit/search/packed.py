@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pssmkit.align.candidates import CANDIDATE
 from pssmkit.align.letters import END, LONGEST, PAGE, copy_stretches, layout
 from pssmkit.align.masking import MASKED, low_complexity
 from pssmkit.align.words import Shape, WordIndex, index_bytes, index_words, shape_for
@@ -30,7 +31,7 @@ class Packed:
 
     @classmethod
     def of(cls, database: Database) -> "Packed":
-        folder = database.part("letters-1", lambda draft: _pack(database, draft), 1.02 * database.residues)
+        folder = database.part("packed", lambda draft: _pack(database, draft), 1.1 * database.residues)
         return cls(database, folder / "letters", (folder / "letters").stat().st_size)
 
     @property
@@ -46,7 +47,7 @@ class Packed:
     def stored_indexes(self) -> Path | None:
         """The folder with the indexes of ``blocks()``, unless they are better made as they are needed."""
         size = len(self.blocks()) * index_bytes(self.shape, len(self.blocks()[0])) - self.size
-        folder = self.database.folder / "words-1"
+        folder = self.database.folder / "words"
         if self.database.residues not in _WORTH_STORING:
             return None
         if free_space(folder) < 2 * size and not is_whole(folder):
@@ -78,6 +79,13 @@ class Packed:
                 file.readinto(letters.data[start : start + length])
         return letters, starts
 
+    def candidates(self, numbers: np.ndarray) -> np.ndarray:
+        """The sequences with these numbers, counted from 0."""
+        found = np.zeros(len(numbers), CANDIDATE)
+        places = np.memmap(self.path.with_name("places"), np.int64, "r").reshape(-1, 2)
+        found["subject"], found["length"] = places[numbers].T
+        return found
+
     def _store_indexes(self, folder: Path) -> None:
         with track(f"Indexing {self.database.source.path.name}, once", len(self.blocks())) as advance:
             for block in self.blocks():
@@ -95,12 +103,13 @@ def _index_files(folder: Path, block: range) -> tuple[Path, Path]:
 
 
 def _pack(database: Database, folder: Path) -> None:
-    with (folder / "letters").open("wb") as file:
+    with (folder / "letters").open("wb") as file, (folder / "places").open("wb") as places:
         file.write(bytes([END]))
         for letters, origins, lengths in _masked_sequences(database):
             starts = layout(lengths, file.tell()) - file.tell()
             pages = np.full(starts[-1] + lengths[-1] + 1, END, np.uint8)
             copy_stretches(letters, origins, lengths, pages, starts)
+            places.write(np.c_[starts + file.tell(), lengths].tobytes())
             file.write(pages.data)
 
 

@@ -1,6 +1,7 @@
 """The forms that a database comes in. Each gives its sequences as blocks of upper-case lines."""
 
 import io
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -34,7 +35,7 @@ class Source(Protocol):
 
 
 def locate(name: Path) -> Source:
-    """The database that a user means by a path or by the name of a download."""
+    """The database that a user means by a path, by the name of a download, or by a name in BLASTDB."""
     path = name.expanduser().absolute()
     if path.is_file() and path.suffix in (".dbtype", ".index", ".idx"):
         path = path.with_suffix("")
@@ -42,16 +43,20 @@ def locate(name: Path) -> Source:
         return MmseqsDatabase(path)
     if path.is_file() and not _BLAST_SUFFIX.search(path.name):
         return FastaDatabase(path)
-    if blast := BlastDatabase.at(path.parent / _BLAST_SUFFIX.sub("", path.name)):
-        return blast
-    if any(Path(f"{path}.{suffix}").is_file() for suffix in ("nin", "nal")):
-        raise InputError(f"{name}: a nucleotide BLAST database. Give a protein database.")
+    if str(name) in DATABASES and not BlastDatabase.at(path) and downloaded_path(str(name)).is_file():
+        return FastaDatabase(downloaded_path(str(name)))
+    folders = [
+        Path(folder).expanduser() for folder in os.environ.get("BLASTDB", "").split(os.pathsep) if folder
+    ]
+    for place in (path, *((folder / name).absolute() for folder in folders)):
+        if blast := BlastDatabase.at(place.parent / _BLAST_SUFFIX.sub("", place.name)):
+            return blast
+        if any(Path(f"{place}.{suffix}").is_file() for suffix in ("nin", "nal")):
+            raise InputError(f"{name}: a nucleotide BLAST database. Give a protein database.")
     if str(name) in DATABASES:
-        if downloaded_path(str(name)).is_file():
-            return FastaDatabase(downloaded_path(str(name)))
         raise InputError(f"{name} has not been downloaded. Run `pssmkit db download {name}`.")
     raise InputError(
-        f"{name}: {'a folder, not a' if path.is_dir() else 'no such'} database."
+        f"{name}: {'a folder, not a' if path.is_dir() else 'no such'} database{', here or in BLASTDB' * bool(folders)}."
         f"{did_you_mean(str(name), DATABASES)} Give a protein FASTA file, a BLAST or MMseqs2 database, "
         "or fetch one with `pssmkit db download swissprot`."
     )
@@ -77,22 +82,21 @@ class FastaDatabase:
             pending = start[first.end() :]
             while more := stream.read(_BLOCK):
                 *records, pending = (pending + more.replace(b"\r", b"\n")).split(b"\n>")
-                yield self._lines(records)
-            yield self._lines(pending.split(b"\n>"))
+                yield _residue_lines(self.path, records)
+            yield _residue_lines(self.path, pending.split(b"\n>"))
 
-    def _lines(self, records: list[bytes]) -> bytes:
-        sequences = [record.partition(b"\n")[2].translate(_UPPER, _LAYOUT) for record in records]
-        block = b"\n".join([*filter(None, sequences), b""])
-        if odd := block.translate(None, _RESIDUES)[:1]:
-            record = next(
-                record for record, letters in zip(records, sequences, strict=True) if odd in letters
-            )
-            header = record.partition(b"\n")[0].decode(errors="replace")[:60]
-            raise InputError(
-                f"{self.path}: the record {header!r} holds {odd.decode('latin-1')!r}, which is not a residue. "
-                "Correct it, or download the database again."
-            )
-        return block
+
+def _residue_lines(path: Path, records: list[bytes]) -> bytes:
+    sequences = [record.partition(b"\n")[2].translate(_UPPER, _LAYOUT) for record in records]
+    block = b"\n".join([*filter(None, sequences), b""])
+    if odd := block.translate(None, _RESIDUES)[:1]:
+        record = next(record for record, letters in zip(records, sequences, strict=True) if odd in letters)
+        header = record.partition(b"\n")[0].decode(errors="replace")[:60]
+        raise InputError(
+            f"{path}: the record {header!r} holds {odd.decode('latin-1')!r}, which is not a residue. "
+            "Correct it, or download the database again."
+        )
+    return block
 
 
 @dataclass(frozen=True)
@@ -152,18 +156,47 @@ class BlastDatabase:
 
 @dataclass(frozen=True)
 class MmseqsDatabase:
+    """Read in place: each line of its index gives the start and size of an entry in its data."""
+
     path: Path
 
     def files(self) -> list[Path]:
         return [self.path, Path(f"{self.path}.index")]
 
     def blocks(self) -> Iterator[bytes]:
-        with reading(self.path):
-            if Path(f"{self.path}.dbtype").read_bytes()[:2] != b"\0\0":
+        with reading(self.path), self.path.open("rb") as data, self.files()[1].open("rb") as index:
+            kind = int.from_bytes(Path(f"{self.path}.dbtype").read_bytes()[:4], "little")
+            if kind & 0xFFFF:
                 raise InputError(f"{self.path}: this MMseqs2 database does not hold protein sequences.")
-        with programs.scratch() as folder:
-            programs.run("mmseqs", "convert2fasta", self.path, "all.fasta", "-v", 1, cwd=folder)
-            yield from FastaDatabase(folder / "all.fasta").blocks()
+            entry = _compressed_entry if kind >> 31 else _plain_entry
+            while lines := index.readlines(_BLOCK // 20):
+                try:
+                    records = [
+                        b"%s\n%s" % (key, entry(data, int(at), int(size)))
+                        for key, at, size in map(bytes.split, lines)
+                    ]
+                except ValueError as error:
+                    raise InputError(f"{self.path}: a damaged MMseqs2 database; make it again.") from error
+                yield _residue_lines(self.path, records)
+
+
+def _plain_entry(data: io.BufferedReader, start: int, size: int) -> bytes:
+    """Its size counts a newline and a NUL."""
+    data.seek(start)
+    if len(entry := data.read(max(0, size - 2))) != size - 2:
+        raise ValueError("cut short")
+    return entry
+
+
+def _compressed_entry(data: io.BufferedReader, start: int, size: int) -> bytes:
+    """A length, that many bytes, and a NUL if they are a Zstandard frame; short entries stay plain."""
+    import pyarrow
+
+    data.seek(start)
+    length = int.from_bytes(data.read(4), "little")
+    if len(entry := data.read(length + 1)) != length + 1:
+        raise ValueError("cut short")
+    return entry[:-1] if entry[-1] else pyarrow.decompress(entry[:-1], size - 1, "zstd", asbytes=True)
 
 
 def _blocks_of(stream: io.BufferedReader) -> Iterator[bytes]:

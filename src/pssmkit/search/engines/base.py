@@ -1,20 +1,18 @@
-"""What an engine is, and PSI-BLAST's way of iterating."""
+"""What an engine is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
 from pssmkit.core.limits import MAX_PROTEIN_LENGTH
 from pssmkit.core.profile import Profile
-from pssmkit.msa.hits import Hit, stack
-from pssmkit.msa.pssm import Estimate
 from pssmkit.runtime.memory import MEGABYTE
 from pssmkit.search.database import Database
 
-MOST_SUBJECTS = 1050
-"""PSI-BLAST builds its matrix from at most this many subjects."""
+METHOD = 2
+"""Of the stages in ``pssmkit.align``. Raise it whenever they would give another profile."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ class Engine(ABC):
     """Whether other workers may be searching the same database on this machine."""
 
     batch_size: ClassVar[int] = 1
-    """The number of queries over which its fixed costs vanish. A killed run loses one batch per worker."""
+    """The number of queries over which its fixed costs vanish."""
     threaded: ClassVar[bool] = False
     """Whether one search keeps all local cores busy, and yields each profile as soon as it can."""
     longest_query: ClassVar[int] = MAX_PROTEIN_LENGTH
@@ -53,19 +51,3 @@ class Engine(ABC):
     @abstractmethod
     def search(self, sequences: list[str], folder: Path) -> Iterator[Profile]:
         """A profile for each sequence, whatever the others are. ``folder`` is for scratch files."""
-
-    def iterate(
-        self, sequences: list[str], find: Callable[[dict[int, Estimate]], Iterator[list[Hit]]]
-    ) -> Iterator[Profile]:
-        """Search with each round's profiles. A query that finds no new subject keeps the one it has."""
-        estimates = [Estimate(sequence) for sequence in sequences]
-        known: dict[int, set[int]] = {query: set() for query in range(len(sequences))}
-        for _ in range(self.rounds):
-            active = {query: estimates[query] for query in known}
-            for query, hits in zip(active, find(active) if active else (), strict=True):
-                subjects = {hit.subject for hit in hits}
-                if subjects <= known.pop(query):
-                    continue
-                known[query] = subjects
-                estimates[query] = Estimate(sequences[query], stack(len(sequences[query]), hits))
-        return (estimate.profile() for estimate in estimates)

@@ -18,7 +18,7 @@ from pssmkit.runtime.progress import log
 from pssmkit.search.budget import Budget, Needs
 from pssmkit.search.cache import digest
 from pssmkit.search.checkpoints import Checkpoints
-from pssmkit.search.engines.base import Engine
+from pssmkit.search.engines.base import METHOD, Engine
 from pssmkit.search.packed import Packed
 
 Item = TypeVar("Item")
@@ -32,12 +32,14 @@ _SMALL_DATABASE, _HIGHEST_CHANCE = 40_000_000, 1e-3
 class Embedded(Engine):
     batch_size = 400
     threaded = True
-    chance: ClassVar[float] = 2e-5
+    chance: ClassVar[float] = 2.5e-5
     """That a random word of a large database is looked up for a position of the query."""
+    program_memory: ClassVar[int] = 0
+    """What ``finish`` needs in each thread."""
 
     @staticmethod
     def version() -> str:
-        return "method 0"
+        return f"method {METHOD}"
 
     def least_memory(self, longest_query: int) -> int:
         return self._needs(longest_query).least()
@@ -60,7 +62,7 @@ class Embedded(Engine):
         return min(_HIGHEST_CHANCE, self.chance * max(1, _SMALL_DATABASE / self.database.residues))
 
     def _needs(self, longest_query: int) -> Needs:
-        return Needs(self.database.residues, longest_query, self.word_chance())
+        return Needs(self.database.residues, longest_query, self.word_chance(), self.program_memory)
 
     def _plan(self, packed: Packed, longest_query: int) -> tuple[Budget, list[range], Path | None]:
         largest = -(-len(packed.blocks()[0]) // PAGE)

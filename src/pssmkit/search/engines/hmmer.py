@@ -1,8 +1,8 @@
-"""The embedded engine: HMMER, through pyhmmer, finds the homologues, and they are realigned to our profile."""
+"""HMMER, through pyhmmer, scans every sequence to pick the candidates."""
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import compress
+from itertools import chain, compress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -12,12 +12,11 @@ from pyhmmer import easel, plan7
 
 from pssmkit.core.alphabet import ALPHABETICAL, AMINO_ACIDS
 from pssmkit.core.profile import Profile
-from pssmkit.msa.hits import Hit
 from pssmkit.msa.pssm import Estimate
 from pssmkit.msa.tables import LAMBDA
-from pssmkit.search.engines.base import Engine
-from pssmkit.search.engines.realigning import realign
-from pssmkit.search.engines.rescoring import Scoring
+from pssmkit.search.engines.base import METHOD, Engine
+from pssmkit.search.engines.borrowing import iterate
+from pssmkit.search.packed import Packed
 
 _Subject: TypeAlias = "easel.DigitalSequence[easel.AA]"
 _AMINO = easel.Alphabet.amino()
@@ -29,7 +28,7 @@ _WINDOW, _OVERLAP = (
 )  # long queries go in pieces, as alignment needs memory for every pair of residues
 _LONG_SUBJECT = 10_000
 _TYPICAL_LENGTH = 400
-_MOST_REALIGNED = 1150
+_MOST_CANDIDATES = 1150
 # P-values of the ungapped score: to go on to HMMER's gapped stages, and to be scanned in later rounds.
 _WORTH_ALIGNING, _WORTH_RESCANNING = 0.01, 0.15
 
@@ -39,9 +38,10 @@ class Hmmer(Engine):
 
     @staticmethod
     def version() -> str:
-        return f"pyhmmer {pyhmmer.__version__}, method 1"
+        return f"pyhmmer {pyhmmer.__version__}, method {METHOD}"
 
     def index(self) -> Path:
+        Packed.of(self.database)
         return self.database.fasta()
 
     def search(self, sequences: list[str], folder: Path) -> Iterator[Profile]:
@@ -50,7 +50,7 @@ class Hmmer(Engine):
             for sequence in sequences
         ]
 
-        def find(estimates: dict[int, Estimate]) -> Iterator[list[Hit]]:
+        def find(estimates: dict[int, Estimate]) -> dict[int, list[int]]:
             for query, estimate in estimates.items():
                 for window in windows[query]:
                     window.aim(estimate)
@@ -59,24 +59,15 @@ class Hmmer(Engine):
                 for query in estimates:
                     for window in windows[query]:
                         window.scan(number, block, lengths)
-            return (self._hits(estimate, windows[query]) for query, estimate in estimates.items())
+            found = {query: chain(*(window.homologues() for window in windows[query])) for query in estimates}
+            return {query: list(dict.fromkeys(numbers)) for query, numbers in found.items()}
 
-        return self.iterate(sequences, find)
+        return iterate(self, sequences, find)
 
     def _blocks(self) -> Iterator[list[_Subject]]:
         with easel.SequenceFile(self.index(), "fasta", digital=True, alphabet=_AMINO) as file:
             while block := list(file.read_block(residues=_BLOCK)):
                 yield block
-
-    def _hits(self, estimate: Estimate, windows: list["_Window"]) -> list[Hit]:
-        found = [(number, window) for window in windows for number in window.homologues()]
-        subjects = self.database.subjects({number for number, _ in found})
-        scoring = Scoring(estimate, subjects, self.database.residues, self.evalue)
-        return scoring.hits(
-            alignment
-            for number, window in found
-            for alignment in realign(scoring, number, window.start, window.end)
-        )
 
 
 class _Window:
@@ -120,7 +111,7 @@ class _Window:
             subject = block[index]
             if p_values[index] <= 20 * self.significant or lengths[index] > _LONG_SUBJECT:
                 self.clear.append((self.flattened.msv_filter(subject), int(subject.name)))
-            elif len(self.clear) < _MOST_REALIGNED:
+            elif len(self.clear) < _MOST_CANDIDATES:
                 self.doubtful.append(subject)
         if len(self.doubtful) > 20_000:
             self._settle_doubts()
@@ -135,7 +126,7 @@ class _Window:
         return -np.expm1(-np.exp(-slope * (bits - location)))
 
     def _settle_doubts(self) -> None:
-        if self.doubtful and len(self.clear) < _MOST_REALIGNED:
+        if self.doubtful and len(self.clear) < _MOST_CANDIDATES:
             viterbi = min(1, 200 * self.significant)
             pipeline = plan7.Pipeline(_AMINO, F1=1, F2=viterbi, F3=self.significant, null2=False, E=math.inf)
             hits = pipeline.search_hmm(self.hmm, easel.DigitalSequenceBlock(_AMINO, self.doubtful))
@@ -146,5 +137,5 @@ class _Window:
         """End the round."""
         self._settle_doubts()
         return [*(number for _, number in sorted(self.clear, reverse=True)), *self.confirmed][
-            :_MOST_REALIGNED
+            :_MOST_CANDIDATES
         ]
