@@ -106,7 +106,7 @@ class OwnTable(FeatureSource):
 
 @dataclass(frozen=True)
 class Embedding(FeatureSource):
-    """Means over a protein; a site's own vector; and for a variant also how likely the model finds it."""
+    """Means over a protein; a site's vector less that mean; and for a variant also how likely the model finds it."""
 
     name = "embedding"
 
@@ -126,7 +126,12 @@ class Embedding(FeatureSource):
         if not isinstance(samples, Sites):
             values[:] = embed_proteins(self.model, proteins, compute)[samples.protein]
             return
-        _fill_from_residues(values[:, :width], samples, embed_residues(self.model, proteins, compute))
+        # What a whole protein shares would let a model of its sites remember the protein.
+        arrays = (
+            each - each.mean(axis=0, dtype=np.float32)
+            for each in embed_residues(self.model, proteins, compute)
+        )
+        _fill_from_residues(values[:, :width], samples, arrays)
         if isinstance(samples, Variants):
             logs, each = np.empty((len(samples), 20)), np.arange(len(samples))
             _fill_from_residues(logs, samples, score_residues(self.model, proteins, compute))

@@ -8,12 +8,13 @@ import numpy as np
 
 from pssmkit.learn.estimators.fusion import MAX_LANDMARKS, fit_fusion
 from pssmkit.learn.estimators.matrix import FeatureMatrix
-from pssmkit.learn.estimators.members import Member, Training, cross_fit
+from pssmkit.learn.estimators.members import Learner, Member, Training, cross_fit
 from pssmkit.learn.estimators.votes import Votes
 from pssmkit.learn.model_file import ensure, stored
 from pssmkit.learn.targets import Calibrated
 from pssmkit.options import Compute
 
+FUSION = "fusion"
 _FEWEST_PROTEINS_WITH_RELATIVES = 8
 _MOST_CALIBRATION_CELLS = 2_000_000
 
@@ -50,17 +51,17 @@ class Blend:
 
 
 def fit_blend(
-    training: Training, learners: Sequence[Any], compute: Compute
+    training: Training, learners: Sequence[Learner], compute: Compute
 ) -> tuple[Blend, np.ndarray, dict[str, float] | None]:
     """The blend; the training rows' estimates in inner validation; and each fused kernel's share."""
     rows, labels, target = training.rows, training.labels, training.target
     members, shares = [], None
-    if "fusion" in learners:
+    if any(learner.method == FUSION for learner in learners):
         fusion, held_out, shares = fit_fusion(
             rows.values, rows.blocks, target.encode(labels), training.weights, training.groups, training.seed
         )
         members.append(Member(fusion, held_out, len(rows) > MAX_LANDMARKS))
-    if others := [learner for learner in learners if learner != "fusion"]:
+    if others := [learner for learner in learners if learner.method != FUSION]:
         members += cross_fit(training, others, compute)
     scores, links = [member.held_out for member in members], None
     blend = Blend(

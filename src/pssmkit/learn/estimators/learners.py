@@ -87,9 +87,12 @@ class UsersOwn:
 class Fitted:
     scaler: Scaler
     rule: Linear | Rbf | Trees | Network | PerLabel | UsersOwn
+    start: int = 0
+    """The first of the columns that it reads."""
 
     def decide(self, values: np.ndarray) -> np.ndarray:
         """Uncalibrated scores, rows x outputs. Two classes have one output, on which higher favours class 1."""
+        values = values[:, self.start : self.start + len(self.scaler.centre)]
         width = max(values.shape[1], len(self.rule.vectors) if isinstance(self.rule, Rbf) else 0)
         step = max(1, _CELLS_AT_ONCE // width)
         starts = range(0, max(len(values), 1), step)
@@ -103,12 +106,14 @@ def fit_learner(
     *,
     weights: np.ndarray | None = None,
     seed: int = 0,
+    start: int = 0,
     **settings: Any,
 ) -> Fitted:
     """Standardise ``values`` (NaN allowed), and fit a learner's name or a scikit-learn estimator.
 
     ``labels`` are classes 0 ... K-1, each of which must occur; rows x labels of 0 and 1; or floats of about unit
     size. ``settings`` go to the scikit-learn class; the SVM takes ``C``, and ``gamma`` in units of 1 / columns.
+    ``start`` is where these columns will stand in the tables to be scored.
     """
     scaler = Scaler.fit(values)
     scaled = scaler(values)
@@ -119,7 +124,7 @@ def fit_learner(
             return Linear(np.zeros((values.shape[1], 1)), labels[:1].astype(float))
         return fit(learner, scaled, labels, weights, seed, dict(settings))
 
-    return Fitted(scaler, PerLabel(list(map(rule, labels.T))) if labels.ndim == 2 else rule(labels))
+    return Fitted(scaler, PerLabel(list(map(rule, labels.T))) if labels.ndim == 2 else rule(labels), start)
 
 
 def _is_number(labels: np.ndarray) -> bool:

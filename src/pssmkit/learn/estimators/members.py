@@ -43,6 +43,12 @@ class Training:
         return weights / weights.mean()
 
 
+class Learner(NamedTuple):
+    method: Any
+    """A name, or a scikit-learn estimator."""
+    columns: slice = slice(0, None)
+
+
 class Member(NamedTuple):
     fitted: Any
     held_out: np.ndarray
@@ -51,7 +57,7 @@ class Member(NamedTuple):
     """Whether it saw only part of the rows."""
 
 
-def cross_fit(training: Training, learners: Sequence[Any], compute: Compute) -> list[Member]:
+def cross_fit(training: Training, learners: Sequence[Learner], compute: Compute) -> list[Member]:
     strata, values = training.strata, training.rows.values
     fold = assign_folds(
         training.groups, min(INNER_FOLDS, len(np.unique(training.groups))), training.seed, strata
@@ -69,7 +75,7 @@ def cross_fit(training: Training, learners: Sequence[Any], compute: Compute) -> 
         whole, held_out = next(fitted), np.empty_like(training.target.encode(training.labels))
         for test in tests:
             held_out[test] = next(fitted).decide(values[test])
-        members.append(Member(whole, held_out, _most_rows(learner, len(fold)) < len(fold)))
+        members.append(Member(whole, held_out, _most_rows(learner.method, len(fold)) < len(fold)))
     return members
 
 
@@ -79,16 +85,21 @@ def _most_rows(learner: Any, rows: int) -> int:
     return MAX_SVM_ROWS if learner == "svm" else MAX_FITTED_ROWS
 
 
-def _job(training: Training, learner: Any, rows: np.ndarray) -> tuple[tuple[Any, ...], dict[str, Any]]:
+def _job(training: Training, wanted: Learner, rows: np.ndarray) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    learner, columns = wanted
     most = _most_rows(learner, len(rows))
     kept, weights = thinned(training.strata[rows], training.weights[rows], most, training.seed)
     rows = rows[kept]
     settings = _restrained(learner, len(rows)) if training.rows.unit == "residue" else {}
     # Weights would make boosting spend most of its time on binning. Calibration and the threshold make up for them.
-    settings |= {"weights": None if learner == "boosting" else weights, "seed": training.seed}
+    settings |= {
+        "weights": None if learner == "boosting" else weights,
+        "seed": training.seed,
+        "start": columns.start,
+    }
     return (
         learner,
-        training.rows.values[rows],
+        training.rows.values[rows, columns],
         training.target.for_learners(training.labels)[rows],
     ), settings
 

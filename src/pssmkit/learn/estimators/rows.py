@@ -7,19 +7,31 @@ from sklearn.base import RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from pssmkit.learn.estimators.base import Classifying, Estimator
-from pssmkit.learn.estimators.blend import fit_blend
-from pssmkit.learn.estimators.matrix import FeatureMatrix
-from pssmkit.learn.estimators.members import Training
+from pssmkit.learn.estimators.blend import FUSION, fit_blend
+from pssmkit.learn.estimators.matrix import FeatureMatrix, by_source
+from pssmkit.learn.estimators.members import Learner, Training
 from pssmkit.learn.jobs import ONE_CORE, one_thread
 from pssmkit.learn.targets import Classes, MultiLabel, Number, Predictions, Target
 from pssmkit.options import Compute
 
 VOTES = "votes of relatives"
-DEFAULT_LEARNERS = {
-    "protein": ("fusion",),
-    "residue": ("logistic", "network", "boosting"),
-    "variant": ("fusion", "extra_trees"),
-}
+
+
+def default_learners(rows: FeatureMatrix) -> list[Learner]:
+    if rows.unit == "protein":
+        return [Learner(FUSION)]
+    if rows.unit == "variant":
+        return [Learner(FUSION), Learner("extra_trees")]
+    embedding = by_source(rows.blocks).get("embedding")
+    if embedding is None or not embedding.start:
+        return [Learner("logistic"), Learner("network"), Learner("boosting")]
+    # The embedding, whose columns come last, gets learners of its own: the blend then learns how far to trust it.
+    others = slice(0, embedding.start)
+    return [
+        *(Learner(method, others) for method in ("logistic", "network", "boosting")),
+        *(Learner(method, embedding) for method in ("logistic", "network")),
+        Learner("network"),
+    ]
 
 
 class RowEstimator(Estimator):
@@ -38,7 +50,7 @@ class RowEstimator(Estimator):
         groups = np.arange(len(rows)) if groups is None else np.unique(groups, return_inverse=True)[1]
         if validation is not None and np.any(validation):  # inner validation has more rows to go by
             rows, labels, groups = rows[~validation], labels[~validation], groups[~validation]
-        learners = DEFAULT_LEARNERS[rows.unit] if self.classifier is None else [self.classifier]
+        learners = default_learners(rows) if self.classifier is None else [Learner(self.classifier)]
         with one_thread():
             training = Training(rows, labels, self.target_, groups, self.seed)
             self.blend_, held_out, self.shares_ = fit_blend(training, learners, self.compute)
