@@ -23,4 +23,8 @@ def test_mutation_summary_matches_plain_loops():
         expected = [row[m], row[w], row[m] - row[w], sum(row) / 20, math.log2(RATIOS[w, m])]
         expected += [-sum(x * math.log2(x) for x in q), *(math.log(x + 0.01) for x in fits)]
         expected += [*gaps, *map(abs, gaps), *(CHEMISTRY[m, k] - CHEMISTRY[w, k] for k in range(3))]
+        seen = [j for j in range(20) if q[j] >= 0.005 or j == w]
+        expected += [math.log(len(seen)), max(math.log2(RATIOS[j, m]) for j in seen)]
+        expected += [CHEMISTRY[m, k] - max(CHEMISTRY[seen, k]) for k in range(2)]
+        expected += [min(CHEMISTRY[seen, k]) - CHEMISTRY[m, k] for k in range(2)]
         assert values == pytest.approx(expected)

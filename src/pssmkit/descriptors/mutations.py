@@ -29,6 +29,7 @@ CHEMISTRY = np.array(list(_PROPERTIES.values()), np.float64).T
 
 _MAIN = CHEMISTRY[:, :3]
 _FLOOR = 0.01
+_LEAST_SEEN = 0.005
 
 
 class MutationSummary(
@@ -39,7 +40,9 @@ class MutationSummary(
     With q the row's amino-acid shares, m the mutant, w the wild type and R BLOSUM62's frequency ratios: the scores
     of m and w, their difference and the row's mean; `log2(R[w,m])`; q's entropy; `log(x + 0.01)` for x = `q[m]`,
     `q[w]`, `sum q * R[.,m]` and `sum sqrt(q) * R[.,m]`; and m's hydropathy, volume and charge less q's mean, the
-    sizes of these three gaps, and the same less w's.
+    sizes of these three gaps, and the same less w's. Then, of the residues seen there (w, and those with q of 0.005
+    or more): the log of their number, the largest `log2(R[.,m])`, and how far m's hydropathy and volume lie above
+    their largest and below their smallest.
     """
 
     scale: str = choice("probability", ("probability", "frequency"), "Where q comes from.")
@@ -51,6 +54,7 @@ class MutationSummary(
             *("score_mutant", "score_wild_type", "score_difference", "score_mean", "blosum", "entropy"),
             *("share_mutant", "share_wild_type", "like_common", "like_any"),
             *grid(("from_mean", "gap", "from_wild_type"), list(_PROPERTIES)[:3]),
+            *("log_seen", "blosum_seen", *grid(("above_seen", "below_seen"), list(_PROPERTIES)[:2])),
         ]
 
     def compute(self, p: Matrix, sites: np.ndarray) -> np.ndarray:
@@ -66,6 +70,8 @@ class MutationSummary(
             np.vecdot(np.sqrt(shares), alike),
         ]
         from_mean = _MAIN[mutants] - shares @ _MAIN
+        seen = (shares >= _LEAST_SEEN) | (wild[:, None] == np.arange(20))
+        gaps = _MAIN[mutants, None, :2] - _MAIN[:, :2]
         return np.column_stack(
             [
                 scores[each, mutants],
@@ -78,5 +84,8 @@ class MutationSummary(
                 from_mean,
                 np.abs(from_mean),
                 _MAIN[mutants] - _MAIN[wild],
+                np.log(seen.sum(axis=1)),
+                np.log2(alike.max(axis=1, where=seen, initial=0)),
+                *(np.min(sign * gaps, axis=1, where=seen[..., None], initial=np.inf) for sign in (1, -1)),
             ]
         )

@@ -7,6 +7,9 @@ import numpy as np
 
 from pssmkit.learn.model_file import ensure, stored
 
+_ROWS_PER_PIECE = 100
+_MOST_PIECES = 8
+
 
 @stored("calibration")
 @dataclass(frozen=True, eq=False)
@@ -84,12 +87,14 @@ class LabelCalibration:
 @stored("calibration.number")
 @dataclass(frozen=True, eq=False)
 class NumberCalibration:
-    """A weighted sum of scores, kept within the range of the training labels."""
+    """A weighted sum of scores, which estimates the label's rank, and a rising curve from that to the label."""
 
     weights: np.ndarray
-    offset: float
-    lowest: float
-    highest: float
+    knots: np.ndarray
+    """Points of the curve: the sum, and the mean label there."""
+
+    def __post_init__(self) -> None:
+        ensure(self.weights.ndim == 1 and self.knots.shape[1:] == (2,) and len(self.knots), "calibration")
 
     @classmethod
     def fit(
@@ -97,18 +102,39 @@ class NumberCalibration:
     ) -> "NumberCalibration":
         from scipy.optimize import lsq_linear
 
-        table = np.hstack(scores, dtype=np.float64)
-        weights = np.ones(len(labels)) if weights is None else weights
-        centre, mean = np.average(table, 0, weights), np.average(labels, 0, weights)
-        size, roots = labels.std() or 1.0, np.sqrt(weights / weights.mean())
-        # Scores are in standard deviations of the label. As for classes, no slope is negative or large by chance.
-        design = np.vstack([(table - centre) * roots[:, None], 0.3 * np.eye(len(scores))])
-        wanted = np.r_[(labels - mean) / size * roots, np.zeros(len(scores))]
-        slopes = size * lsq_linear(design, wanted, (1e-3, np.inf)).x
-        return cls(slopes, float(mean - slopes @ centre), float(labels.min()), float(labels.max()))
+        table, weights = (
+            np.hstack(scores, dtype=np.float64),
+            np.ones(len(labels)) if weights is None else weights,
+        )
+
+        def rising(columns: np.ndarray, wanted: np.ndarray, penalty: np.ndarray) -> np.ndarray:
+            """Weighted least squares. As for classes, a slope just above zero keeps the ranking."""
+            roots = np.sqrt(weights / weights.mean())
+            design = (columns - np.average(columns, 0, weights)) * roots[:, None]
+            aim = np.r_[(wanted - np.average(wanted, 0, weights)) * roots, np.zeros(len(penalty))]
+            return lsq_linear(np.vstack([design, penalty]), aim, (1e-3, np.inf), "bvls").x
+
+        slopes = rising(table, standard_ranks(labels), 0.3 * np.eye(len(scores)))
+        sums, size = table @ slopes, labels.std() or 1.0
+        pieces = int(np.clip(len(labels) // _ROWS_PER_PIECE, 1, _MOST_PIECES))
+        bends = np.unique(np.quantile(sums, np.linspace(0, 1, pieces + 1)))
+        reach = np.ptp(sums) or 1.0
+        bends = np.r_[bends[0] - reach, bends[1:-1], bends[-1] + reach]  # the outer pieces go on straight
+        ramps = sums[:, None].clip(bends[:-1], bends[1:]) - bends[:-1]
+        gradients = size * rising(ramps, labels / size, np.diff(np.eye(len(bends) - 1), axis=0))
+        start = np.average(labels - ramps @ gradients, 0, weights)
+        return cls(slopes, np.column_stack([bends, start + np.r_[0, np.cumsum(gradients * np.diff(bends))]]))
 
     def __call__(self, scores: Sequence[np.ndarray]) -> np.ndarray:
-        return (np.hstack(scores) @ self.weights + self.offset).clip(self.lowest, self.highest)[:, None]
+        return np.interp(np.hstack(scores) @ self.weights, *self.knots.T)[:, None]
+
+
+def standard_ranks(labels: np.ndarray) -> np.ndarray:
+    """With mean 0 and standard deviation 1."""
+    from scipy.stats import rankdata
+
+    ranks = rankdata(labels)
+    return (ranks - ranks.mean()) / (ranks.std() or 1)
 
 
 def _log_softmax(scores: np.ndarray) -> np.ndarray:

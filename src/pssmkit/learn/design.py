@@ -35,7 +35,12 @@ DEFAULT_DESCRIPTORS = {
     "residue": ("residue_summary", "pssm_window:window=3", "sequence_window:window=3"),
     # Modification sites depend on exact motifs, and have few enough rows to afford wide windows.
     "site": ("residue_summary", "pssm_window", "sequence_window"),
-    "variant": ("mutation_summary", "mutation_summary:scale=frequency", "pssm_feature:scale=raw"),
+    "variant": (
+        "mutation_summary",
+        "mutation_summary:scale=frequency",
+        "pssm_feature:scale=raw",
+        "pssm_feature:scale=frequency",
+    ),
 }
 _FITTING_KINDS = {
     "protein": ("protein",),

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from pssmkit.core.errors import InputError, UsageError, did_you_mean, some
-from pssmkit.learn.calibration import Calibration, LabelCalibration, NumberCalibration
+from pssmkit.learn.calibration import Calibration, LabelCalibration, NumberCalibration, standard_ranks
 from pssmkit.learn.metrics import Metrics, confusion, mean_of, measure_classes, measure_numbers
 from pssmkit.learn.model_file import stored
 from pssmkit.runtime.progress import log
@@ -280,7 +280,8 @@ class Number(Target):
         return cls(), labels
 
     def encode(self, labels: np.ndarray) -> np.ndarray:
-        return ((labels - labels.mean()) / (labels.std() or 1))[:, None]
+        """Ranks, so that neither outliers nor the label's scale decide the fit. Calibration maps them back."""
+        return standard_ranks(labels)[:, None]
 
     def for_learners(self, labels: np.ndarray) -> np.ndarray:
         return self.encode(labels)[:, 0]

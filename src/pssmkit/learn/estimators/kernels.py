@@ -16,7 +16,8 @@ POSITION, NEW_RESIDUE = "position", "new residue"
 # These two give stored models their meaning: change them only under a new stored name.
 _OUTLIER = 4.0
 _ANCHOR = 2.0
-_SMOOTH = 0.25
+
+_SMOOTH = 0.2
 _HELIX_TURN = 3.6
 
 
@@ -112,14 +113,15 @@ def kernels_for(blocks: list[Block], values: np.ndarray, rows: np.ndarray) -> di
     views = {block.name: View.of(values, rows, block.columns) for block in blocks if block.name != POSITION}
     kernels: dict[str, Kernel] = dict(views)
     for columns in (block.columns for block in blocks if block.name == POSITION):
-        change = replace(views[NEW_RESIDUE], sharpness=3 * _SMOOTH)
+        change = replace(views[NEW_RESIDUE], sharpness=0.75)
+        smooth: list[View | Neighbours] = [replace(view, sharpness=_SMOOTH) for view in views.values()]
 
         def neighbours(reach: float, period: float | None = None, columns: slice = columns) -> Neighbours:
             return Neighbours(columns.start, values[rows, columns], reach, period)
 
         kernels |= {
-            "all together": Product([replace(view, sharpness=_SMOOTH) for view in views.values()]),
-            "neighbours in a helix": neighbours(8, _HELIX_TURN),
+            "all together": Product(smooth),
+            "neighbours in a helix": Product([neighbours(8, _HELIX_TURN), *smooth]),
             "similar changes nearby": Product([neighbours(3), change]),
             "similar changes at the position": Product([neighbours(0.1), change]),
         }
