@@ -2,7 +2,7 @@
 
     python benchmarks/run.py [PART ...]
 
-PSSMKIT_SHARED names the folder of benchmark sets. profiles.py, ppi.py and classify.py measure accuracy too,
+PSSMKIT_SHARED names the folder of benchmark sets. profiles.py and learning.py measure accuracy too,
 take much longer, and are run by themselves.
 """
 

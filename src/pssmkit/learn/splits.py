@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pssmkit.align.homology import Homology
+from pssmkit.align.homology import Homology, find_homologues
 from pssmkit.core.errors import InputError, UsageError, some
 from pssmkit.learn.dataset import Dataset
 from pssmkit.learn.edges import Edges
@@ -16,6 +16,7 @@ from pssmkit.options.labelled import Labelled
 from pssmkit.options.learning import DEFAULT_FOLDS
 from pssmkit.options.ppi import Method, Paired
 
+_PROTEINS_SEARCHED_ANEW = 1000
 _UNITS = {"cluster": "groups of homologous proteins", "protein": "distinct proteins", "position": "positions"}
 
 
@@ -97,7 +98,7 @@ def inner_groups(data: Dataset, rows: np.ndarray) -> np.ndarray | None:
     if isinstance(data.samples, Pairs):
         return None  # its estimator hides pairs and proteins in turn
     samples = data.samples.take(rows)
-    homology = _among(data, np.unique(data.samples.protein[rows]))
+    homology = _homology_among(data, np.unique(data.samples.protein[rows]))
     protein, strata = samples.members[:, 0], data.target.strata(data.labels[rows])
     groups = homology.clusters(DEFAULT_FOLDS)[protein]
     # A class that is one family cannot be held out whole, so its members stand alone.
@@ -109,7 +110,10 @@ def inner_groups(data: Dataset, rows: np.ndarray) -> np.ndarray | None:
     return samples.place if isinstance(samples, Sites) and np.ptp(samples.place) else np.arange(len(rows))
 
 
-def _among(data: Dataset, proteins: np.ndarray) -> Homology:
+def _homology_among(data: Dataset, proteins: np.ndarray) -> Homology:
+    """E-values depend on the set's size, so it is searched anew unless that is slow; then only faint links differ."""
+    if len(proteins) < min(len(data.samples.proteins), _PROTEINS_SEARCHED_ANEW):
+        return find_homologues(data.samples.proteins[proteins], data.compute)
     number = np.full(data.homology.count, -1)
     number[proteins] = np.arange(len(proteins))
     links = number[data.homology.links]
