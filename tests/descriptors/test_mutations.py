@@ -5,7 +5,7 @@ from classify.synthetic import families
 
 import pssmkit
 from pssmkit.core.alphabet import AMINO_ACIDS, BACKGROUND
-from pssmkit.descriptors.mutations import CHEMISTRY
+from pssmkit.descriptors.mutations import _MAIN as CHEMISTRY
 from pssmkit.msa.tables import RATIOS
 
 

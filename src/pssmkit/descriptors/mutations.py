@@ -8,6 +8,7 @@ from pssmkit.descriptors.parameters import choice
 from pssmkit.descriptors.positions import Mutation, conservation
 from pssmkit.msa.tables import RATIOS
 
+_GROUPS = {"charged": "KRDE", "aromatic": "FWYH", "beta_branched": "VIT", "glycine": "G", "proline": "P"}
 _PROPERTIES = {
     # Kyte and Doolittle 1982; Zamyatnin 1972; Pace and Scholtz 1998.
     "hydropathy": [
@@ -22,12 +23,12 @@ _PROPERTIES = {
         0.00, 0.21, 0.65, 0.69, 0.68, 0.39, 0.40, 1.00, 0.61, 0.41,
         0.21, 0.26, 0.24, 0.54, 3.16, 0.50, 0.66, 0.49, 0.53, 0.61,
     ],
-    **{group: [letter in group for letter in AA] for group in ("KRDE", "FWYH", "VIT", "G", "P")},
+    **{name: [letter in group for letter in AA] for name, group in _GROUPS.items()},
 }  # fmt: skip
-CHEMISTRY = np.array(list(_PROPERTIES.values()), np.float64).T
-"""Amino acids x properties."""
+CHEMISTRY = {name: np.array(values, np.float64) for name, values in _PROPERTIES.items()}
+"""Each property of the 20 amino acids."""
 
-_MAIN = CHEMISTRY[:, :3]
+_MAIN = np.column_stack(list(CHEMISTRY.values())[:3])
 _FLOOR = 0.01
 _LEAST_SEEN = 0.005
 

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from pssmkit.core.alphabet import AMINO_ACIDS, encode
+from pssmkit.core.alphabet import encode
 from pssmkit.core.errors import InputError, UsageError, some
 from pssmkit.core.features import Features
 from pssmkit.core.ids import IdIndex
@@ -151,23 +151,24 @@ def _rows_by_protein(samples: Samples) -> list[np.ndarray]:
 
 
 class Composition(FeatureSource):
-    """Amino-acid shares, length and net charge. Profiles blur these, and some traits follow them."""
+    """Amino-acid shares, length, charge and the like. Profiles blur these, and some traits follow them."""
 
     name = "sequence"
     gap = "no_sequence"
 
-    _CHARGE = np.array([(letter in "KR") - (letter in "DE") for letter in AMINO_ACIDS])
-
     def widths(self) -> dict[str, int]:
-        return {"composition, length and charge": 24}
+        return {"composition": 20, "length, charge and hydropathy": 8}
 
     def fill(self, values: np.ndarray, samples: Samples, compute: Compute) -> None:
         counts = np.full((len(samples.proteins), 20), np.nan)
         for line, profile in zip(counts, samples.proteins, strict=True):
             if profile.sequence:
                 line[:] = np.bincount(encode(profile.sequence), minlength=21)[:20]
-        lengths, charge = samples.lengths, counts @ self._CHARGE
+        lengths, charge = samples.lengths, counts @ CHEMISTRY["charge"]
         traits = [np.log(lengths), charge / lengths, np.abs(charge) / lengths, charge / np.sqrt(lengths)]
+        traits += [
+            counts @ CHEMISTRY[name] / lengths for name in ("hydropathy", "volume", "charged", "aromatic")
+        ]
         values[:] = np.column_stack([counts / lengths[:, None], *traits])[samples.protein]
 
 
@@ -178,12 +179,14 @@ class Substitution(FeatureSource):
     gap = "no_sequence"
 
     def widths(self) -> dict[str, int]:
-        return {POSITION: 2, NEW_RESIDUE: CHEMISTRY.shape[1]}
+        return {POSITION: 2, NEW_RESIDUE: len(CHEMISTRY)}
 
     def fill(self, values: np.ndarray, samples: Samples, compute: Compute) -> None:
         assert isinstance(samples, Variants)
         protein = samples.fingerprints[samples.protein, 1] % (1 << 24)  # float32 holds that exactly
-        values[:] = np.column_stack([protein, samples.position, CHEMISTRY[samples.mutant]])
+        values[:] = np.column_stack(
+            [protein, samples.position, *(each[samples.mutant] for each in CHEMISTRY.values())]
+        )
 
 
 _OF_THE_SEQUENCE: dict[str, FeatureSource] = {"composition": Composition(), "substitution": Substitution()}
