@@ -60,10 +60,11 @@ class Proteins:
         self._request, self._search = request, search
         given: Sequence[PathLike | Document] = inputs
         found: dict[str, dict[str, str]] = {}
+        self._padding: dict[str, int] = {}
         if search.db is not None:
             given = [read_document(each) if _is_path(each) and is_pipe(each) else each for each in inputs]
             files = [each for each in given if _is_path(each) or isinstance(each, Document)]
-            found = _sequences_in(files, search.db, request, problems)
+            found = _sequences_in(files, search.db, request, problems, self._padding)
         self._sequences = {id: letters for part in found.values() for id, letters in part.items()}
         self._searched = ProfileSet()
         built = {name: self._once_searched(list(part)) for name, part in found.items()}
@@ -81,7 +82,7 @@ class Proteins:
         if all_at_once := bool(self._request.sequences or self._request.ranges):
             self._run_search(self._sequences)
         profiles = self._stream.collect(self._request.sequences, self._request.ranges, self._request)
-        self._ids = profiles.ids
+        self._ids, profiles.padding = profiles.ids, self._padding
         if shard is not None:
             profiles = profiles[shard_slice(shard, len(profiles))]
         if not all_at_once:
@@ -114,7 +115,11 @@ def _is_path(input: object) -> bool:
 
 
 def _sequences_in(
-    inputs: Sequence[PathLike | Document], db: Path, tables: Tables, problems: Problems
+    inputs: Sequence[PathLike | Document],
+    db: Path,
+    tables: Tables,
+    problems: Problems,
+    padding: dict[str, int],
 ) -> dict[str, dict[str, str]]:
     """The sequences by id, for each file or archive member that has some."""
     from pssmkit.search.sources import locate
@@ -135,5 +140,5 @@ def _sequences_in(
         if len(documents) > 1 and Path(document.name).resolve() == home
     }
     wanted = [d for _, documents in by_input for d in sorted(documents, key=lambda d: d.name)]
-    found = read_sequences((d for d in wanted if d.name not in left_out), tables, problems)
+    found = read_sequences((d for d in wanted if d.name not in left_out), tables, problems, padding=padding)
     return found | {name: {} for name in left_out}

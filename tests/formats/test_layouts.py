@@ -191,3 +191,12 @@ def test_fasta_below_a_title_is_read_and_an_unreadable_one_is_no_bystander(build
     (dataset / "c.fasta").write_text(">c\nMKVL\n", "utf-16")
     assert "c.fasta: it is UTF-16" in build(dataset)[0].err
     assert build(dataset, "--on-error", "skip")[1] == EXPECTED
+
+
+def test_a_tables_positions_count_the_padding_of_a_window(cli, tmp_path):
+    (tmp_path / "db.fasta").write_text(fasta_of(PROTEINS))
+    (tmp_path / "w.fasta").write_text(">start\n---MKSAKLEV\n>middle\nGHIMKSAKLEV\n")
+    (tmp_path / "sites.tsv").write_text("protein\tposition\nstart\t6\nmiddle\t6\n")
+    options = ["--db", tmp_path / "db.fasta", "--sites", tmp_path / "sites.tsv", "--workers", 1]
+    rows = cli("extract", tmp_path / "w.fasta", "-d", "pssm_feature", *options).out.splitlines()[1:]
+    assert [row.split("\t")[:2] for row in rows] == [["start", "3"], ["middle", "6"]]

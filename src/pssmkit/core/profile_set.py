@@ -34,6 +34,8 @@ class ProfileSet(Sequence[Profile]):
             seen.add(id)
         self.ids = ids
         self._fetch = fetch
+        self.padding: dict[str, int] = {}
+        """By id, the '-' before each padded window of the input. A table's positions count them."""
 
     @cached_property
     def id_index(self) -> IdIndex:
@@ -88,7 +90,9 @@ class ProfileSet(Sequence[Profile]):
         if isinstance(key, list) and key and isinstance(key[0], str):
             key = self.id_index.locate(key)
         chosen = np.arange(len(self))[key].tolist()
-        return ProfileSet.lazy([self.ids[i] for i in chosen], lambda i: self._fetch(chosen[i]))
+        subset = ProfileSet.lazy([self.ids[i] for i in chosen], lambda i: self._fetch(chosen[i]))
+        subset.padding = self.padding
+        return subset
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ProfileSet, (list(self),)

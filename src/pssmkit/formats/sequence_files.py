@@ -74,9 +74,17 @@ def _is_fasta(document: Document) -> bool:
 
 
 def read_sequences(
-    documents: Iterable[Document], tables: Tables, problems: Problems, *, allow_nucleotides: bool = False
+    documents: Iterable[Document],
+    tables: Tables,
+    problems: Problems,
+    *,
+    allow_nucleotides: bool = False,
+    padding: dict[str, int] | None = None,
 ) -> dict[str, dict[str, str]]:
-    """Each document's sequences by id. A protein that two of them give alike is only in the first."""
+    """Each document's sequences by id. A protein that two of them give alike is only in the first.
+
+    ``padding`` is filled with the number of '-' before each padded window.
+    """
     from pssmkit.formats.tables.sequences import read_sequence_table
 
     found: dict[str, dict[str, str]] = {}
@@ -89,6 +97,8 @@ def read_sequences(
             if _is_fasta(document) or _FASTA_NAME.search(document.name):
                 records = parse_records(document, problems, allow_nucleotides=allow_nucleotides)
                 sequences = {record.id: record.sequence for record in records}
+                if padding is not None:
+                    padding |= {record.id: record.padding for record in records if record.padding}
                 padded += sum(bool(record.padding or record.end_padding) for record in records)
             else:
                 sequences = read_sequence_table(document, tables, problems)
@@ -113,8 +123,8 @@ def read_sequences(
         )
     if padded:
         log.warning(
-            f"The padding at the ends of {count_of(padded, 'sequence')} is left out of the profiles, whose "
-            "positions count from the first residue."
+            f"The padding at the ends of {count_of(padded, 'sequence')} is left out of the profiles. "
+            "Positions that are written out or stored count from the first residue."
         )
     return found
 

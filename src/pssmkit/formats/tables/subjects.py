@@ -52,6 +52,8 @@ def subjects(table: Table, *, has_sites: bool = False, in_order: bool = False) -
         padding = sequences[0].each(lambda cell: len(cell) - len(cell.lstrip(PADDING)), np.intp)
         widths = set(map(len, sequences[0].filled))
         are_windows = len(widths) == 1 and max(widths) <= 101 and len(own.values) > 1
+    elif table.proteins is not None and (before := table.proteins.padding):
+        padding = np.array([before.get(id, 0) for id in table.proteins.ids])[table.found(names)]
     return Subjects(names, Residues(table.proteins, table.found(names)), padding, are_windows)
 
 
