@@ -213,6 +213,17 @@ def test_the_commands_from_positives_to_a_screen(cli, tmp_path, monkeypatch):
     assert (pd.read_csv("top.csv")["protein_b"].str[1:].astype(int) % 3).tolist() == [2] * 5
 
 
+def test_only_a_whole_set_of_a_screens_shards_merges(model, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_store(proteins()[:12], "p.profiles")
+    save_model(model, "m")
+    for part in (1, 2, 3):
+        cli("ppi", "screen", "p.profiles", "--model", "m", "--shard", f"{part}/3", "-o", f"{part}.tsv")
+    assert "Part 3 is missing" in cli("merge", "1.tsv", "2.tsv", "-o", "all.tsv").err
+    assert cli("merge", "1.tsv", "2.tsv", "3.tsv", "-o", "all.tsv").status == 0
+    assert len(pd.read_table("all.tsv")) == 12 * 11 // 2
+
+
 def test_fasta_is_searched_as_in_training(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     records = [f">{each.id}\n{each.sequence}\n" for each in proteins()[:9]]

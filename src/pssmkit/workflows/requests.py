@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from pssmkit.core.errors import count_of
+from pssmkit.formats.containers import files_of
 from pssmkit.formats.document import PathLike
 from pssmkit.formats.feature_tables import table_format, write_features
+from pssmkit.formats.shard_records import checksum, record_shard
 from pssmkit.options import labelled, ppi, profiles
 from pssmkit.options.requests import Request
 from pssmkit.runtime.atomic import check_writable, refuse_overwriting
@@ -52,6 +54,22 @@ def _table(job: Callable[[Any], Any], request: Request, output: PathLike) -> Non
     log.info(f"Wrote {count_of(rows, 'row')} to {'standard output' if output == '-' else output}.")
 
 
+def _screen(job: Callable[[Any], Any], request: ppi.PpiScreen, output: PathLike) -> None:
+    _table(job, request, output)
+    files = [
+        file for path in request.files() if request.shard and path != request.db for file in files_of(path)[0]
+    ]
+    options = (
+        request.bait,
+        request.top,
+        request.partners,
+        request.min_score,
+        request.self_pairs,
+        request.skip_known,
+    )
+    record_shard(output, request.shard, [*(checksum(file) for file in files if file.is_file()), options])
+
+
 # Jobs are named and not imported, so that none waits for the libraries of another.
 _JOBS: dict[type[Request], tuple[Callable[..., None], str]] = {
     profiles.Build: (_writes_itself, "workflows.build.build_store"),
@@ -61,7 +79,7 @@ _JOBS: dict[type[Request], tuple[Callable[..., None], str]] = {
     ppi.PpiEvaluate: (_report, "learn.evaluation.evaluate"),
     ppi.PpiTrain: (_model, "learn.training.train_pairs"),
     ppi.PpiPredict: (_table, "learn.pair_model.batches"),
-    ppi.PpiScreen: (_table, "learn.screening.screen"),
+    ppi.PpiScreen: (_screen, "learn.screening.screen"),
     labelled.ClassifyEvaluate: (_report, "learn.evaluation.evaluate"),
     labelled.ClassifyCompare: (_report, "learn.comparison.compare"),
     labelled.ClassifyTrain: (_model, "learn.training.train_classes"),
