@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pssmkit.align.letters import END, PAGE, PAGE_BITS
+from pssmkit.align.similar import similar_words
 from pssmkit.align.words import WordIndex
 from pssmkit.runtime.jit import kernel
 
@@ -16,8 +17,7 @@ _DROP = 16  # 7 bits
 _ROWS = 1 << (32 - PAGE_BITS)  # a hit is 32 bits: its row, and its place in a page
 _MOST_WORDS = 1 << 17
 _RUN = 256  # words at a time, so that their cache misses overlap
-_HITS_PER_SEED = 16
-_UNSEEN = 0
+_HITS_PER_SEED, _FEWEST_SEEDS = 16, 2048  # of a page
 _reused = threading.local()
 
 
@@ -40,14 +40,18 @@ class Probe(NamedTuple):
 
 
 def workspace_bytes(pages: int, capacity: int) -> int:
-    return pages * capacity * (4 + 2 * 16 // _HITS_PER_SEED) + (4 << 20)
+    return pages * (4 * capacity + 16 * _seed_capacity(capacity)) + 32 * _MOST_WORDS
+
+
+def _seed_capacity(capacity: int) -> int:
+    return max(_FEWEST_SEEDS, capacity // _HITS_PER_SEED)
 
 
 def find_seeds(index: WordIndex, probe: Probe) -> np.ndarray:
     """The seeds by subject, and within each subject best first."""
     pages = -(-len(index.letters) // PAGE)
     hits = _buffer("hits", np.uint32, pages, probe.capacity + 16)  # an odd stride spares the caches
-    seeds = _buffer("seeds", np.int32, pages, probe.capacity // _HITS_PER_SEED, 4)
+    seeds = _buffer("seeds", np.int32, pages, _seed_capacity(probe.capacity), 4)
     tallies = np.zeros((3, pages), np.int64)
     tallies[2] = probe.trigger
     work = _buffer("work", np.uint32, 8, _MOST_WORDS)
@@ -60,7 +64,8 @@ def find_seeds(index: WordIndex, probe: Probe) -> np.ndarray:
             *(first, min(first + _ROWS, starts), hits, seeds, tallies, last_hits, work),
         )
     found = np.empty((tallies[1].sum(), 6), np.int64)
-    found[:, POSITION:] = seeds[np.arange(seeds.shape[1]) < tallies[1][:, None]]
+    most = tallies[1].max()
+    found[:, POSITION:] = seeds[:, :most][np.arange(most) < tallies[1][:, None]]
     found = found[np.argsort(found[:, POSITION] << PAGE_BITS | found[:, ROW])]
     _delimit(index.letters, found)
     return found[np.argsort((found[:, SUBJECT] << 24) - found[:, SCORE], kind="stable")]
@@ -97,7 +102,7 @@ def _collect(
     filled, words, lows, highs, touched = tallies[0], work[0], work[1], work[2], work[3]
     full = hits.shape[1] - 1
     for row in range(first, last):
-        count = _similar_words(word_scores[row:], shape, thresholds[row], work)
+        count = similar_words(word_scores[row:], shape, thresholds[row], work)
         tag = (row - first) << PAGE_BITS
         for start in range(0, count, _RUN):
             run = words[start : min(count, start + _RUN)]
@@ -112,87 +117,20 @@ def _collect(
                     filled[page] = min(filled[page] + 1, full)
         for number in range(len(filled)):
             if filled[number] > full * 7 // 8 or row == last - 1:
-                own = hits[number, : filled[number]]
-                _pair(
-                    letters, scores, nearest, farthest, first, number, own, seeds[number], tallies, last_hits
+                own, found, marked = (
+                    hits[number, : filled[number]],
+                    seeds[number],
+                    work[0, : tallies[1, number]],
                 )
-                recent = 0  # these may yet pair with hits to come
-                while row < last - 1 and recent < full // 2:
-                    if own[len(own) - recent - 1] >> PAGE_BITS <= row - first - farthest:
-                        break
-                    recent += 1
-                for k in range(recent):
-                    own[k] = own[len(own) - recent + k]
-                filled[number] = recent
-
-
-@kernel
-def _similar_words(scores: np.ndarray, shape: np.ndarray, threshold: int, work: np.ndarray) -> int:
-    """Put in ``work[0]`` the words that reach the threshold: each first half, with the best second halves."""
-    half = len(shape) // 2
-    slack = -threshold
-    for offset in shape:
-        slack += _highest(scores[offset])
-    if slack < 0:
-        return 0
-    words, ranked, reach = work[0], work[1], work[2]
-    heads, head_losses, tails, tail_losses = work[4], work[5], work[6], work[7]
-    head_count = _part_words(scores, shape[:half], slack, heads, head_losses, work[1], work[2])
-    tail_count = _part_words(scores, shape[half:], slack, tails, tail_losses, work[1], work[2])
-    for loss in range(slack + 2):
-        reach[loss] = 0
-    for k in range(tail_count):
-        reach[tail_losses[k] + 1] += 1
-    for loss in range(slack):
-        reach[loss + 1] += reach[loss]
-    for k in range(tail_count):
-        ranked[reach[tail_losses[k]]] = tails[k]
-        reach[tail_losses[k]] += 1
-    count, base = 0, 20 ** (len(shape) - half)
-    for k in range(head_count):
-        more, head, free = (
-            min(reach[slack - head_losses[k]], len(words) - count),
-            heads[k] * base,
-            words[count:],
-        )
-        for tail in range(more):
-            free[tail] = head + ranked[tail]
-        count += more
-    return count
-
-
-@kernel
-def _highest(scores: np.ndarray) -> int:
-    top = -128
-    for score in scores:
-        top = max(top, score)
-    return top
-
-
-@kernel
-def _part_words(
-    scores: np.ndarray,
-    offsets: np.ndarray,
-    slack: int,
-    words: np.ndarray,
-    losses: np.ndarray,
-    shorter: np.ndarray,
-    shorter_losses: np.ndarray,
-) -> int:
-    """List the words on ``offsets`` that score within ``slack`` of the best, and what each loses."""
-    words[0], losses[0], count = 0, 0, 1
-    for offset in offsets:
-        row, before = scores[offset], count
-        top, count = _highest(row), 0
-        for k in range(before):
-            shorter[k], shorter_losses[k] = words[k], losses[k]
-        for letter in range(20):
-            if top - row[letter] <= slack:
-                for k in range(before):
-                    loss = shorter_losses[k] + top - row[letter]
-                    words[np.uint64(count)], losses[np.uint64(count)] = shorter[k] * 20 + letter, loss
-                    count += loss <= slack
-    return count
+                for k in range(len(marked)):  # or a large family would be extended again at every pairing
+                    marked[k] = (found[k, 0] - found[k, 1] + first) & (PAGE - 1)
+                    mark = _seed_mark(found[k, 1] + found[k, 2] - first, farthest)
+                    last_hits[marked[k]] = min(last_hits[marked[k]], mark)
+                _pair(letters, scores, nearest, farthest, first, number, own, found, tallies, last_hits)
+                most = 0 if row == last - 1 else full // 2
+                filled[number] = _keep_recent(own, row - first - farthest, most, last_hits)
+                for diagonal in marked:
+                    last_hits[diagonal] = 0
 
 
 @kernel
@@ -215,7 +153,7 @@ def _pair(
     count, least = tallies[1, page], tallies[2, page]
     for hit in hits:
         row: Any = np.int64(hit >> PAGE_BITS)
-        diagonal = np.uint64((hit - row) & (PAGE - 1))
+        diagonal = _diagonal(hit)
         previous, now = last_hits[diagonal], row + farthest + 1
         if now - previous > farthest:
             last_hits[diagonal] = now if now >= -previous else previous
@@ -237,7 +175,7 @@ def _pair(
             end, best = at + 1 if score > best else end, max(best, score)
             if score <= best - _DROP:
                 break
-        last_hits[diagonal] = -min(end - first + farthest, 32767) if best >= least else now
+        last_hits[diagonal] = _seed_mark(end - first, farthest) if best >= min(least, 2 * _DROP) else now
         if best >= least:
             seeds[count, 0], seeds[count, 1], seeds[count, 2], seeds[count, 3] = (
                 start + shift,
@@ -252,9 +190,33 @@ def _pair(
                     for column in range(4):
                         seeds[count, column] = seeds[k, column]
                     count += seeds[k, 3] >= least
-    for hit in hits:
-        last_hits[np.uint64((hit - (hit >> PAGE_BITS)) & (PAGE - 1))] = _UNSEEN
     tallies[1, page], tallies[2, page] = count, least
+
+
+@kernel
+def _diagonal(hit: int) -> Any:
+    return np.uint64((hit - (hit >> PAGE_BITS)) & (PAGE - 1))
+
+
+@kernel
+def _seed_mark(end_row: int, farthest: int) -> int:
+    return -max(0, min(end_row + farthest, 32767))
+
+
+@kernel
+def _keep_recent(hits: np.ndarray, old_row: int, most: int, last_hits: np.ndarray) -> int:
+    """Clear the hits' diagonals. Keep the latest hits that may yet pair with others, and return their number."""
+    kept = 0
+    for k in range(len(hits) if most else 0):
+        if hits[k] >> PAGE_BITS > old_row and last_hits[_diagonal(hits[k])] > 0:
+            hits[kept], hits[k] = hits[k], hits[kept]
+            kept += 1
+    for hit in hits:
+        last_hits[_diagonal(hit)] = 0
+    excess = max(0, kept - most)
+    for k in range(kept - excess):
+        hits[k] = hits[k + excess]
+    return kept - excess
 
 
 @kernel

@@ -9,7 +9,8 @@ from typing import Any
 class Kernel:
     """A function that Numba compiles on first call, keeps on disk, and runs without the GIL.
 
-    A kernel may call other kernels. Numba's cache watches only the caller's file, so keep them together.
+    A kernel may call other kernels. Numba's cache watches only the caller's file, so after editing a kernel
+    or a constant that another file's kernels use, touch that file too.
     """
 
     def __init__(self, function: Callable[..., Any], reorder_sums: bool = False) -> None:
