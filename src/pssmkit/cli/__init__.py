@@ -30,6 +30,7 @@ _COMMANDS = {
     "merge": ("merge:merge", "Join the tables or stores that the shards of a job wrote."),
     "plot": ("profiles:plot", "Draw a profile, or a map of a feature table."),
     "db": ("db:app", "Download a search database."),
+    "datasets": ("datasets:app", "List the public benchmark sets, or download one."),
     "ppi": ("learning:ppi", "Evaluate, train and apply a predictor of protein-protein interactions."),
     "classify": ("learning:classify", "The same for the classes of proteins, residues or variants."),
     "regress": ("learning:regress", "The same for a number, such as solubility or fitness."),
