@@ -7,7 +7,7 @@ from classify.synthetic import families
 
 import pssmkit
 from pssmkit.formats.tables import read_feature_table
-from pssmkit.learn import classify
+from pssmkit.learn import classify, train
 
 PROFILES, CLASSES = families(40, bias=1.0, length=20)
 
@@ -95,3 +95,14 @@ def test_a_protein_gets_the_mean_of_its_rows():
     first, second = (model.predict(PROFILES, table=t) for t in (given, means))
     assert first.score.to_numpy() == pytest.approx(second.score.to_numpy())
     assert first.predicted.astype(str).tolist() == list(CLASSES.values())
+
+
+def test_so_does_each_protein_of_a_pair():
+    given = arrays()
+    means = {id: array.mean(axis=0) for id, array in given.items()}
+    pairs = [(a, b, int(CLASSES[a] == CLASSES[b])) for a in PROFILES.ids[:6] for b in PROFILES.ids[6:]]
+    model = train(PROFILES, pairs, descriptors="none", table=given, classifier="logistic", workers=1)
+    first, second = (
+        model.predict(PROFILES, [pair[:2] for pair in pairs], table=t).score for t in (given, means)
+    )
+    assert first.std() > 0 and first.to_numpy() == pytest.approx(second.to_numpy())

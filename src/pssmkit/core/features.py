@@ -24,11 +24,13 @@ class Features:
     problems: list[str] = field(default_factory=list)
     """One message for each protein that was skipped, or given NaN, on request."""
     labels: np.ndarray | None = None
-    """Each row's class as a whole number, if known. Only LIBSVM files show it."""
+    """Each row's class or number, if known. Only LIBSVM files show it."""
     descriptors: tuple[str, ...] = ()
     """The specs that gave the values, with every parameter spelled out."""
     origins: tuple[Origin, ...] = ()
-    """Each way in which the profiles were made. Parquet and NPZ files record these two."""
+    """Each way in which the profiles were made. Parquet and NPZ files record these two, and the next."""
+    embedding: dict[str, Any] | None = None
+    """The language model's name, revision, pooling and fingerprint, if one gave columns."""
 
     @property
     def ids(self) -> list[Any]:
@@ -74,4 +76,5 @@ class Features:
             labels=np.concatenate(labels) if labels else None,
             descriptors=batch.descriptors,
             origins=tuple(origins),
+            embedding=batch.embedding,
         )

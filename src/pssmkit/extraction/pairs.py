@@ -8,8 +8,11 @@ from pssmkit.core.features import Features
 from pssmkit.core.profile_set import ProfileSet
 from pssmkit.descriptors.base import Descriptor, PairDescriptor
 from pssmkit.descriptors.catalog import check_width
+from pssmkit.embedding import LanguageModel
 from pssmkit.extraction.batches import run_batches
+from pssmkit.extraction.embedded import EmbeddingColumns
 from pssmkit.extraction.plan import Plan, Task
+from pssmkit.extraction.undescribed import key_batches
 from pssmkit.formats.tables import Pairs
 from pssmkit.options import Compute
 from pssmkit.pairs import encode_pairs, pair_columns
@@ -26,11 +29,14 @@ def pair_batches(
     encoding: str,
     problems: Problems,
     compute: Compute,
+    embedding: LanguageModel | None = None,
 ) -> Iterator[Features]:
-    """Encoded per-protein descriptors, then the pair descriptors."""
+    """Encoded per-protein descriptors and embeddings, then the pair descriptors."""
     single = [descriptor for descriptor in descriptors if not isinstance(descriptor, PairDescriptor)]
     paired = [descriptor for descriptor in descriptors if isinstance(descriptor, PairDescriptor)]
-    columns = pair_columns([name for descriptor in single for name in descriptor.column_names()], encoding)
+    embedded = None if embedding is None else EmbeddingColumns(embedding, "protein")
+    names = [name for descriptor in single for name in descriptor.column_names()]
+    columns = pair_columns(names + (embedded.names() if embedded else []), encoding)
     columns += [name for descriptor in paired for name in descriptor.column_names()]
     check_width(len(columns))
 
@@ -38,10 +44,19 @@ def pair_batches(
     used = profiles[np.unique(sides)]
     groups: list[Sequence[Descriptor]] = [single, *(descriptor.parts() for descriptor in paired)]
     plan = Plan([descriptor for group in groups for descriptor in group])
-    proteins = Features.concatenate(run_batches(plan, map(Task, used), len(used), problems, compute))
-    blocks = np.split(
-        proteins.values, np.cumsum([sum(d.width for d in group) for group in groups])[:-1], axis=1
+    batches = (
+        run_batches(plan, map(Task, used), len(used), problems, compute)
+        if descriptors
+        else key_batches(map(Task, used), "protein", problems)
     )
+    proteins = Features.concatenate(
+        embedded.join(batches, used, range(len(used)), compute) if embedded else batches, len(used)
+    )
+    *blocks, vectors = np.split(
+        proteins.values, np.cumsum([sum(d.width for d in group) for group in groups]), axis=1
+    )
+    if embedded:
+        blocks[0] = np.hstack([blocks[0], vectors])
 
     row_of = np.full(len(profiles), -1)
     row_of[profiles.id_index.locate(proteins.ids)] = np.arange(len(proteins))
@@ -67,5 +82,6 @@ def pair_batches(
                 labels=None if pairs.labels is None else pairs.labels[chosen],
                 descriptors=specs,
                 origins=proteins.origins,
+                embedding=proteins.embedding,
             )
             advance(len(chosen))

@@ -143,13 +143,13 @@ class Plan:
                     if isinstance(d, ResidueDescriptor)
                 ]
             blocks.append(parts[0] if len(parts) == 1 else np.hstack(parts))
-            for column, cells in zip(keys, _site_keys(profile, sites, leader.kind), strict=True):
+            for column, cells in zip(keys, site_keys(profile, sites, leader.kind), strict=True):
                 column += cells
         values = blocks[0] if len(blocks) == 1 else np.concatenate([np.empty((0, self.width)), *blocks])
         return keys, values, problems
 
 
-def _site_keys(profile: Profile, sites: np.ndarray, kind: str) -> list[list[Any]]:
+def site_keys(profile: Profile, sites: np.ndarray, kind: str) -> list[list[Any]]:
     keys: list[list[Any]] = [[profile.id] * len(sites), (sites[:, 0] + 1).tolist()]
     if kind == "cysteine pair":
         keys.append((sites[:, 1] + 1).tolist())

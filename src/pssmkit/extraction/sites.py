@@ -7,7 +7,7 @@ import numpy as np
 
 from pssmkit.core.alphabet import AMINO_ACIDS
 from pssmkit.core.profile_set import ProfileSet
-from pssmkit.extraction.plan import Plan, Task
+from pssmkit.extraction.plan import Task
 from pssmkit.formats.tables import Site, Sites
 from pssmkit.runtime.problems import Problems
 
@@ -17,12 +17,11 @@ _SITES_PER_TASK = 2000
 def site_tasks(
     profiles: ProfileSet,
     sites: Sites,
-    plan: Plan,
+    mutations: bool,
     problems: Problems,
-) -> tuple[int, Iterator[Task]]:
-    """The number of tasks, and the tasks: one for each run of sites in the same protein."""
+) -> tuple[list[int], Iterator[Task]]:
+    """Each task's protein, and the tasks: one for each run of sites in the same protein."""
     proteins = profiles.id_index.locate(sites.proteins, sites.name).tolist()
-    mutations = plan.leader is not None and plan.leader.kind == "mutation"
     runs = [
         list(rows)
         for _, rows in itertools.groupby(range(len(proteins)), lambda i: (proteins[i], i // _SITES_PER_TASK))
@@ -42,7 +41,7 @@ def site_tasks(
                     kept.append((place.position - 1, AMINO_ACIDS.find(place.mutant)))
             yield Task(profile, np.array(kept, np.intp).reshape(-1, 2))
 
-    return len(runs), tasks()
+    return [proteins[rows[0]] for rows in runs], tasks()
 
 
 def _is_substitution(place: Site) -> bool:

@@ -159,11 +159,11 @@ def _write_libsvm(first: Features, batches: Iterable[Features], path: Path) -> N
     with open_output(path) as file:
         for batch in batches:
             labels = batch.labels if batch.labels is not None else np.zeros(len(batch), int)
-            for label, row in zip(labels, batch.values, strict=True):
+            for label, row in zip(labels.tolist(), batch.values, strict=True):
                 kept = np.flatnonzero(row)
                 template = b"%b".join([*prefixes[kept].tolist(), b"\n"])
                 numbers = _numbers(row[kept]).replace(b"null", b"nan").split(b",") if len(kept) else []
-                file.write(b"%d%b" % (label, template % tuple(numbers)))
+                file.write(b"%r%b" % (label, template % tuple(numbers)))
 
 
 _WRITERS: dict[str, Callable[[Features, Iterable[Features], Path], None]] = {

@@ -15,17 +15,20 @@ class Provenance:
     def __init__(self) -> None:
         self._descriptors: tuple[str, ...] = ()
         self._origins: dict[Origin, None] = {}
+        self._embedding: dict[str, object] | None = None
 
     def add(self, batch: Features) -> None:
         self._descriptors = batch.descriptors or self._descriptors
         self._origins |= dict.fromkeys(batch.origins)
+        self._embedding = batch.embedding or self._embedding
 
     def text(self) -> str | None:
         """JSON, or None if the batches said nothing."""
-        if not self._descriptors:
+        if not self._descriptors and not self._embedding:
             return None
         origins = list(map(recorded, self._origins))
-        return json.dumps({"pssmkit": __version__, "descriptors": self._descriptors, "profiles": origins})
+        record = {"pssmkit": __version__, "descriptors": self._descriptors, "profiles": origins}
+        return json.dumps(record | ({"embedding": self._embedding} if self._embedding else {}))
 
 
 def with_provenance(batch: Features, text: str | bytes | None) -> Features:
@@ -33,4 +36,6 @@ def with_provenance(batch: Features, text: str | bytes | None) -> Features:
         return batch
     record = json.loads(text)
     origins = tuple(map(origin_from, record["profiles"]))
-    return replace(batch, descriptors=tuple(record["descriptors"]), origins=origins)
+    return replace(
+        batch, descriptors=tuple(record["descriptors"]), origins=origins, embedding=record.get("embedding")
+    )

@@ -56,13 +56,18 @@ class Convert(FromFiles):
 
 @dataclass(frozen=True, kw_only=True)
 class Extract(Sharded, Described):
-    """Compute descriptors and write a feature table."""
+    """Compute descriptors, an embedding or both, and write a feature table."""
 
     command = ("extract",)
     output = Output(
         'The table: .csv or .tsv (either may end in .gz), .parquet, .npz or .svm. "-" prints TSV.', "-"
     )
 
+    embedding: str | None = None
+    """A protein language model, by its Hugging Face name or folder, whose columns follow the descriptors'. Alone, it
+    takes sequences without a database."""
+    per_residue: bool = False
+    """With an embedding alone: write one row per residue."""
     pairs: Path | None = None
     """Table of protein pairs: write one row per pair."""
     encoding: Literal["concatenate", "symmetric", "sum", "difference", "product"] = "concatenate"
@@ -72,7 +77,10 @@ class Extract(Sharded, Described):
     window: int | None = None
     """With sites and per-protein descriptors: describe this many residues around each site."""
     labels: Path | None = None
-    """Table of protein and class, for the first column of a LIBSVM file."""
+    """Table of classes or numbers, to write beside the features. If it labels residues, sites or variants, those
+    are the rows."""
+    pair_labels: bool = False
+    """Write the labels of the pairs beside their features."""
 
 
 @dataclass(frozen=True, kw_only=True)
