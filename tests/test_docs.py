@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
+NEED_DOWNLOADS = {"human-interactions"}
+TUTORIALS = [page for page in sorted(ROOT.glob("docs/tutorials/*.md")) if page.stem not in NEED_DOWNLOADS]
 
 
-@pytest.mark.parametrize(
-    "page", sorted((ROOT / "docs" / "tutorials").glob("*.md")), ids=lambda page: page.stem
-)
+@pytest.mark.parametrize("page", TUTORIALS, ids=lambda page: page.stem)
 def test_tutorial(page, tmp_path):
     if not shutil.which("bash"):
         pytest.skip("the tutorials' commands need bash")
