@@ -7,7 +7,7 @@ import numpy as np
 from pssmkit.align.composition import Corrected, Scaling, sequence_corrections, shares, widened
 from pssmkit.align.statistics import Statistics, karlin_altschul
 from pssmkit.msa.cells import X
-from pssmkit.msa.pssm import Estimate
+from pssmkit.msa.pssm import FINE, Estimate, rounded
 from pssmkit.msa.tables import LAMBDA, RATIOS
 
 TRIGGER = 41
@@ -50,5 +50,6 @@ class Query:
         if self.plain:
             return log_odds, Scaling(log_odds / LAMBDA, LAMBDA), self.statistics
         scores = log_odds / np.where(used, LAMBDA, np.log(2) / 2)[:, None]
-        scale, k = karlin_altschul(np.rint(scores[self.letters != X]))
+        whole = rounded(rounded(FINE * scores) / FINE)  # it rounds twice, which moves lambda by up to 1%
+        scale, k = karlin_altschul(whole[self.letters != X])
         return widened(log_odds / scale).T.copy()[None], Scaling(scores, scale), self.statistics._replace(k=k)

@@ -11,7 +11,7 @@ from pssmkit.msa.purge import purge
 from pssmkit.msa.tables import BLOSUM_BACKGROUND, EXPECTED_DISTINCT, LAMBDA, RATIOS
 from pssmkit.msa.weights import weigh
 
-_FINE = 200  # scores are held at this many times their final scale until they are rescaled
+FINE = 200  # scores are held at this many times their final scale until they are rescaled
 _LARGER = (1.05, 1.1, 1.2, 1.4, 1.8, 2.6, 4.2)
 _SMALLER = (0.95, 0.9, 0.8, 0.6, 0.2)
 
@@ -45,8 +45,8 @@ class Estimate:
 
     @cached_property
     def scores(self) -> np.ndarray:
-        fine = _rounded(2 * _FINE * np.log2(RATIOS[self.query]))
-        fine[self.used] = _rounded(_FINE * np.log(self.odds[self.used]) / LAMBDA)
+        fine = rounded(2 * FINE * np.log2(RATIOS[self.query]))
+        fine[self.used] = rounded(FINE * np.log(self.odds[self.used]) / LAMBDA)
         return _rescaled(fine, self.query != X).astype(np.int8)
 
     def profile(self, id: str = "protein", origin: Origin | None = None) -> Profile:
@@ -58,7 +58,7 @@ class Estimate:
             self.scores,
             id=id,
             sequence=self.sequence,
-            percentages=_rounded(100 * self.observed),
+            percentages=rounded(100 * self.observed),
             information=information.round(2),
             relative_weight=self.relative_weight.round(2),
             origin=origin,
@@ -67,7 +67,7 @@ class Estimate:
         )
 
 
-def _rounded(values: np.ndarray) -> np.ndarray:
+def rounded(values: np.ndarray) -> np.ndarray:
     """Halves go away from zero, unlike in NumPy."""
     return np.trunc(values + np.copysign(0.5, values))
 
@@ -94,7 +94,7 @@ def _rescaled(fine: np.ndarray, known: np.ndarray) -> np.ndarray:
 
     def too_flat(factor: float) -> bool:
         # The scores' own lambda is above LAMBDA exactly when this mean is below 1; no root is needed.
-        return bool(shares @ np.exp(LAMBDA * _rounded(factor * values / _FINE)) < 1)
+        return bool(shares @ np.exp(LAMBDA * rounded(factor * values / FINE)) < 1)
 
     flat = too_flat(1)
     bound = next((factor for factor in (_LARGER if flat else _SMALLER) if too_flat(factor) != flat), None)
@@ -104,4 +104,4 @@ def _rescaled(fine: np.ndarray, known: np.ndarray) -> np.ndarray:
         for _ in range(10):
             factor = (low + high) / 2
             low, high = (factor, high) if too_flat(factor) else (low, factor)
-    return _rounded(factor * fine / _FINE)
+    return rounded(factor * fine / FINE)
