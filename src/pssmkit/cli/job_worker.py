@@ -1,24 +1,21 @@
-"""Runs the web app's command lines in a process that has already loaded everything.
+"""Does the web app's jobs in a process that has already loaded everything.
 
-Each line on standard input is a job: its folder and commands, as JSON. Each line written back is a report:
-a stage's progress, or the job's exit status.
+Each line on standard input is an order, as JSON. Each line written back is a report: a stage's progress or, last,
+the outcome.
 """
 
 import json
 import os
+import queue
 import signal
-import sys
-import time
-import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, suppress
+import threading
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
-import pssmkit
-from pssmkit.cli import run
 from pssmkit.runtime.allocator import keep_freed_memory
-from pssmkit.runtime.progress import Advance, showing
+from pssmkit.web.store import Job, Store
+from pssmkit.web.work.orders import carry_out, warming_up
 
 
 def _interrupt(*_: object) -> None:
@@ -26,46 +23,31 @@ def _interrupt(*_: object) -> None:
     raise KeyboardInterrupt
 
 
+def _listen(pipe: TextIO, orders: queue.SimpleQueue[str]) -> None:
+    for line in pipe:
+        orders.put(line)
+    os.kill(os.getpid(), signal.SIGTERM)  # the server is gone, however it went
+
+
 def main() -> None:
     signal.signal(signal.SIGTERM, _interrupt)
     keep_freed_memory()
-    # Reports get a descriptor of their own, which nothing that a job prints can reach.
-    reports = os.fdopen(os.dup(1), "w", buffering=1)
+    # Orders and reports get descriptors of their own, which a job's programs can neither read nor print to.
+    pipe, reports = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    orders: queue.SimpleQueue[str] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=[pipe, orders], daemon=True).start()
 
     def report(**message: Any) -> None:
-        print(json.dumps(message), file=reports)
+        reports.write(json.dumps(message) + "\n")
 
-    @contextmanager
-    def display(stage: str, total: int | None) -> Iterator[Advance]:
-        done, shown = 0, 0.0
-
-        def advance(steps: int) -> None:
-            nonlocal done, shown
-            done += steps
-            if time.monotonic() - shown > 0.2:
-                shown = time.monotonic()
-                report(stage=stage, done=done, total=total)
-
-        advance(0)
-        yield advance
-
-    home = Path.cwd()
-    pssmkit.extract(pssmkit.Profile([[0] * 20] * 3), "pse_pssm")  # starts Numba
-    for line in sys.stdin:
-        job = json.loads(line)
-        os.chdir(job["folder"])
-        with Path("log.txt").open("w", 1, "utf-8") as log, redirect_stderr(log), showing(display):
-            try:
-                status = next(filter(None, map(run, job["commands"])), 0)
-            except Exception:
-                traceback.print_exc(file=sys.__stderr__)
-                print("Error: pssmkit failed unexpectedly; the server's log has the details.", file=log)
-                status = 1
-        os.chdir(home)
-        if status == 130:
-            return
-        report(status=status)
+    preparations = warming_up()
+    while True:
+        while orders.empty() and next(preparations, None):
+            pass
+        order = json.loads(orders.get())
+        report(outcome=carry_out(Store(Path(order["store"])), Job(**order["job"]), report))
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ def serve(
     host: str = "127.0.0.1",
     db: list[Path] | None = None,
     model: list[Path] | None = None,
+    embedding: list[str] | None = None,
     folder: Annotated[Path | None, Parameter(env_var="PSSMKIT_JOBS")] = None,
     token: Annotated[str | None, Parameter(env_var="PSSMKIT_TOKEN")] = None,
     allow_host: list[str] | None = None,
@@ -29,8 +30,10 @@ def serve(
         A search database to offer for FASTA input. Repeatable.
     model
         A trained model to offer for predictions. Repeatable.
+    embedding
+        A protein language model to offer: a Hugging Face name, or a folder. Repeatable.
     folder
-        Where jobs and their results are kept. Default: pssmkit's folder among the user's data.
+        Where uploads, profiles, models and jobs are kept. Default: pssmkit's folder among the user's data.
     token
         The password that visitors need. Default: none on loopback, and a new random one elsewhere.
     allow_host
@@ -43,5 +46,14 @@ def serve(
     from pssmkit.web.server import run_server
 
     with reporting(quiet=False):
-        worker = [sys.executable, "-P", "-m", "pssmkit.cli.job_worker"]
-        run_server(host, port, db or [], model or [], folder, token, allow_host or [], worker)
+        run_server(
+            host=host,
+            port=port,
+            databases=db or [],
+            models=model or [],
+            embeddings=embedding or [],
+            folder=folder,
+            token=token,
+            host_names=allow_host or [],
+            worker=[sys.executable, "-P", "-m", "pssmkit.cli.job_worker"],
+        )

@@ -2,14 +2,16 @@
 
 import ipaddress
 import secrets
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 from flask import Flask, Response, abort, redirect, request, session
 from werkzeug.wrappers import Response as AnyResponse
 
 from pssmkit.web.settings import Settings
+from pssmkit.web.visitors import seal
 
 _POLICY = "default-src 'self'; frame-ancestors 'self'; form-action 'self'; base-uri 'none'"
+_HELD_TOKENS = 8
 
 
 def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
@@ -37,11 +39,14 @@ def guard(app: Flask, settings: Settings) -> None:
         if settings.token is None or request.endpoint == "static":
             return None
         given = request.args.get("token") or request.headers.get("Authorization", "").removeprefix("Bearer ")
-        if not secrets.compare_digest((given or session.get("token", "")).encode(), settings.token.encode()):
+        # Servers that share a folder share a cookie, so it may hold several tokens. It holds none in the clear.
+        mark, held = seal(settings.token), session.get("tokens", [])
+        if not (secrets.compare_digest(seal(given), mark) if given else mark in held):
             abort(401, "This server needs its token. Open the link that it printed when it started.")
         if "token" in request.args and request.method == "GET":  # keep it out of the address bar and history
-            session["token"] = settings.token
-            return redirect("/" + request.path.lstrip("/\\"))
+            session["tokens"] = list(dict.fromkeys([mark, *held]))[:_HELD_TOKENS]
+            rest = urlencode([item for item in request.args.items(multi=True) if item[0] != "token"])
+            return redirect("/" + quote(request.path.lstrip("/\\")) + (f"?{rest}" if rest else ""))
         return None
 
     @app.after_request

@@ -1,26 +1,22 @@
-"""Jobs: one folder each, a queue, and the worker processes that run them."""
+"""The queue. A job is first checked, which is quick and has a lane of its own, and then run."""
 
-import json
-import os
-import queue
-import re
-import secrets
 import shutil
-import subprocess
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any, Self
 
 from filelock import BaseFileLock, FileLock, Timeout
 
 from pssmkit.core.errors import ProgramError
-from pssmkit.runtime.atomic import atomic_file
-from pssmkit.web.settings import MAX_UNPACKED_BYTES, MAX_WAITING_JOBS, RUNNING_JOBS, Settings
+from pssmkit.web.forms.fields import BORROWED
+from pssmkit.web.settings import MAX_WAITING_JOBS, RUNNING_JOBS
+from pssmkit.web.store import PRODUCTS, Job, Store, Thing
+from pssmkit.web.workers import Worker, Workers
 
-_SECONDS_TO_STOP = 5
+_STOPPED: dict[str, Any] = {"error": {"message": "The job stopped early, perhaps for lack of memory."}}
 
 
 class QueueFull(ProgramError):
@@ -28,181 +24,152 @@ class QueueFull(ProgramError):
 
 
 @dataclass
-class Job:
-    id: str
-    """Unguessable: whoever has it may see the job."""
-    page: str
-    created: float
-    form: dict[str, list[str]] = field(default_factory=dict)
-    """What was typed."""
-    uploads: dict[str, list[str]] = field(default_factory=dict)
-    """The files of each field, within the job's folder."""
-    commands: list[list[str]] = field(default_factory=list)
-    outputs: list[str] = field(default_factory=list)
-    state: str = "waiting"
-    """waiting, running, done, failed or cancelled."""
-    seconds: float | None = None
-
-    @property
-    def over(self) -> bool:
-        return self.state not in ("waiting", "running")
-
-
-@dataclass
 class _Active:
     job: Job
     claim: BaseFileLock
-    """Held until the job is over, so that another server on the same folder leaves it alone."""
+    """Held while the job is active, so that another server on the same folder leaves it alone."""
     progress: dict[str, Any] = field(default_factory=dict)
-    process: subprocess.Popen[str] | None = None
+    started: bool = False
+    worker: Worker | None = None
     cancelled: bool = False
 
 
 class Jobs:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._queue: queue.SimpleQueue[_Active | None] = queue.SimpleQueue()
+    def __init__(self, store: Store, worker: list[str]) -> None:
+        self._store, self._workers = store, Workers(worker)
         self._active: dict[str, _Active] = {}
-        self._lock = threading.RLock()
         self._stopping = False
-        self._threads = [threading.Thread(target=self._serve, daemon=True) for _ in range(RUNNING_JOBS)]
+        self.lock = threading.RLock()
+        """Hold it to change a record that is already saved."""
 
     def __enter__(self) -> Self:
-        try:
-            self._settings.folder.mkdir(0o700, parents=True, exist_ok=True)
-            found = filter(None, (self.get(folder.name) for folder in self._settings.folder.iterdir()))
-            for job in sorted(found, key=lambda job: job.created):
-                if not job.over:  # the last server stopped before it was done
-                    with suppress(Timeout):
-                        self._enqueue(job)
-        except OSError as error:
-            raise ProgramError(
-                f"Cannot keep jobs in {self._settings.folder}: {error}. Try --folder."
-            ) from error
-        for thread in self._threads:
-            thread.start()
+        with self.lock:
+            self._workers.prepare()
+            for listed in reversed(self._store.all()):
+                if isinstance(listed, Job) and listed.active and (job := self._store.job(listed.id)):
+                    with suppress(Timeout):  # the last server stopped before it was done
+                        self._enqueue(job, "checking" if job.state == "checking" else "waiting")
         return self
 
     def __exit__(self, *error: object) -> None:
-        with self._lock:
+        with self.lock:
             self._stopping = True
-            for active in self._active.values():
-                _stop(active.process)
-        for _ in self._threads:
-            self._queue.put(None)
-        for thread in self._threads:
-            thread.join()
-
-    def folder(self, job: Job) -> Path:
-        return self._settings.folder / job.id
-
-    def create(self, page: str) -> Job:
-        job = Job(secrets.token_hex(16), page, time.time(), state="failed")
-        self.folder(job).mkdir()
-        return job
-
-    def get(self, id: str) -> Job | None:
-        if not re.fullmatch(r"[0-9a-f]{32}", id):
-            return None
-        try:
-            return Job(**json.loads((self._settings.folder / id / "job.json").read_bytes()))
-        except (OSError, ValueError):
-            return None
-
-    def save(self, job: Job) -> None:
-        with atomic_file(self.folder(job) / "job.json") as draft:
-            draft.write_text(json.dumps(asdict(job)))
-
-    def log(self, job: Job) -> str:
-        file = self.folder(job) / "log.txt"
-        return file.read_text("utf-8", "replace") if file.exists() else ""
-
-    def progress(self, job: Job) -> dict[str, Any]:
-        active = self._active.get(job.id)
-        return active.progress if active else {}
+        self._workers.close()
 
     def check_room(self) -> None:
         if len(self._active) >= RUNNING_JOBS + MAX_WAITING_JOBS:
             raise QueueFull(f"The queue is full: {MAX_WAITING_JOBS} jobs are waiting. Try again in a while.")
 
-    def submit(self, job: Job) -> None:
-        with self._lock:
+    def submit(self, job: Job, state: str = "checking") -> None:
+        with self.lock:
             self.check_room()
-            self._enqueue(job)
+            self._enqueue(job, state)
+
+    def progress(self, job: Job) -> dict[str, Any]:
+        """Its stage or, while it waits, how many wait before it."""
+        with self.lock:
+            if (active := self._active.get(job.id)) is None:
+                return {}
+            waiting = [id for id, each in self._active.items() if each.job.state == "waiting"]
+            return {"place": waiting.index(job.id) + 1} if job.id in waiting else active.progress
+
+    def change(self, id: str, edit: Callable[[Thing], None]) -> None:
+        """Edit a record, also that of a job at work."""
+        with self.lock:
+            if thing := self._active[id].job if id in self._active else self._store.get(id):
+                edit(thing)
+                self._store.save(thing)
 
     def cancel(self, job: Job) -> None:
-        with self._lock:
+        with self.lock:
             if active := self._active.get(job.id):
                 active.cancelled = True
-                if active.process is None:
-                    self._finish(active, "cancelled")
-                _stop(active.process)
+                if active.worker:
+                    active.worker.stop()
+                elif not active.started:
+                    self._leave(active, "cancelled")
 
-    def delete(self, job: Job) -> None:
-        shutil.rmtree(self.folder(job), ignore_errors=True)
-
-    def _enqueue(self, job: Job) -> None:
-        claim = FileLock(self.folder(job) / "lock", blocking=False, thread_local=False)
+    def _enqueue(self, job: Job, state: str) -> None:
+        claim = FileLock(self._store.folder(job) / "lock", blocking=False, thread_local=False)
         claim.acquire()
-        job.state = "waiting"
-        self.save(job)
+        job.state = state
+        self._store.save(job)
         self._active[job.id] = _Active(job, claim)
-        self._queue.put(self._active[job.id])
+        self._dispatch()
 
-    def _finish(self, active: _Active, state: str) -> None:
-        with self._lock:
-            del self._active[active.job.id]
-            active.job.state = state
-            with suppress(ProgramError):  # a full disk must not end the thread
-                self.save(active.job)
-            active.claim.release()
+    def _dispatch(self) -> None:
+        for active in self._active.values():
+            state, lanes = ("checking", 1) if active.job.state == "checking" else ("running", RUNNING_JOBS)
+            busy = sum(each.started and each.job.state == state for each in self._active.values())
+            if not active.started and busy < lanes and not self._stopping:
+                active.started, active.job.state = True, state
+                self._save(active.job)
+                threading.Thread(target=self._work, args=[active], daemon=True).start()
 
-    def _serve(self) -> None:
-        """Keep one worker ready, and start another whenever it ends."""
-        environment = {**os.environ, "PSSMKIT_MAX_UNPACKED_BYTES": str(MAX_UNPACKED_BYTES)}
-        environment.pop("PSSMKIT_TOKEN", None)
-        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        pipes["start_new_session"] = True  # Ctrl-C must reach the server first, or jobs would count as failed
-        while not self._stopping:
-            with (
-                suppress(BrokenPipeError),
-                subprocess.Popen(self._settings.worker, env=environment, **pipes) as process,
-            ):
-                while (active := self._queue.get()) and self._run(active, process):
-                    pass
-                _stop(process)
+    def _work(self, active: _Active) -> None:
+        job, start = active.job, time.monotonic()
+        try:
+            # A worker that was killed while idle gives no sign of life, and is no fault of the job's.
+            outcome = self._ask(active) or (None if active.progress else self._ask(active)) or _STOPPED
+            if job.state == "running" and "error" not in outcome:
+                job.seconds = time.monotonic() - start
+                self._keep_results(job, **outcome)
+        except (OSError, ProgramError) as error:
+            outcome = {"error": {"message": f"The server could not do this job: {error}"}}
+        with self.lock:
+            if self._stopping:
+                return
+            if job.state == "running" and "error" not in outcome:
+                self._leave(active, "done")
+            elif active.cancelled:
+                self._leave(active, "cancelled")
+            elif "error" in outcome:
+                job.error = outcome["error"]
+                self._leave(active, "failed")
+            else:
+                job.commands, job.understood = outcome["commands"], outcome["understood"]
+                if job.understood["long"] and not job.confirmed:
+                    self._leave(active, "ready")
+                else:
+                    active.started, active.progress, job.state = False, {}, "waiting"
+                    self._save(job)
+            self._dispatch()
 
-    def _run(self, active: _Active, process: subprocess.Popen[str]) -> bool:
-        """Run one job, and say whether the worker can take another."""
-        job, start, status = active.job, time.monotonic(), None
-        assert process.stdin and process.stdout
-        with self._lock:
+    def _ask(self, active: _Active) -> dict[str, Any] | None:
+        with self.lock:
             if active.cancelled or self._stopping:
-                return not self._stopping
-            active.process, job.state = process, "running"
-        with suppress(OSError, ProgramError):
-            self.save(job)
-            print(
-                json.dumps({"folder": str(self.folder(job)), "commands": job.commands}),
-                file=process.stdin,
-                flush=True,
-            )
-            for report in map(json.loads, process.stdout):
-                if (status := report.get("status")) is not None:
-                    break
-                active.progress = report
-        job.seconds = time.monotonic() - start
-        with self._lock:
-            if status is None and self._stopping:
-                return False
-            self._finish(active, "done" if status == 0 else "cancelled" if active.cancelled else "failed")
-            return status is not None and not active.cancelled
+                return None
+            active.worker = worker = self._workers.take()
+        outcome = None
+        for report in worker.ask({"store": str(self._store.root), "job": asdict(active.job)}):
+            if outcome := report.get("outcome"):
+                break
+            active.progress = report
+        with self.lock:
+            active.worker = None
+            if outcome and not active.cancelled:
+                self._workers.give_back(worker)
+            elif not self._stopping:
+                self._workers.prepare()
+        return outcome
 
+    def _keep_results(self, job: Job, files: list[str], about: dict[str, Any]) -> None:
+        folder = self._store.folder(job)
+        for file in PRODUCTS.keys() & set(files):
+            thing = Thing(kind=PRODUCTS[file], name=job.name, owner=job.owner, files=[file], about=about)
+            job.made[file] = self._store.add(thing, folder).id
+            (folder / file).unlink()
+        job.files = [file for file in files if file not in PRODUCTS]
 
-def _stop(process: subprocess.Popen[str] | None) -> None:
-    """Ask first, so that the job can stop its own programs."""
-    if process is not None:
-        process.terminate()
-        timer = threading.Timer(_SECONDS_TO_STOP, process.kill)
-        timer.daemon = True
-        timer.start()
+    def _leave(self, active: _Active, state: str) -> None:
+        job = self._active.pop(active.job.id).job
+        job.state = state
+        self._save(job)
+        if state != "ready":  # what is deleted later must not live on here
+            for name in BORROWED:
+                shutil.rmtree(self._store.folder(job) / name, ignore_errors=True)
+        active.claim.release()
+
+    def _save(self, job: Job) -> None:
+        with suppress(ProgramError):  # a full disk must not stop the queue
+            self._store.save(job)

@@ -3,29 +3,15 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pssmkit.learn.model_file import load_model
+from pssmkit.web.models import Offered
 
 MAX_UPLOAD_BYTES = 256 << 20
 MAX_PASTED_BYTES = 16 << 20
 MAX_UNPACKED_BYTES = 2 << 30
 MAX_FILES = 5000
 MAX_WAITING_JOBS = 12
+MAX_SCREENED_ROWS = 10_000_000
 RUNNING_JOBS = 2
-
-
-@dataclass(frozen=True)
-class Offered:
-    """A model that visitors may use."""
-
-    path: Path
-    task: str
-    database: str | None
-    """The name of the database that its training profiles came from, if they say."""
-
-    @classmethod
-    def of(cls, path: Path) -> "Offered":
-        model = load_model(path)
-        return cls(path, model.task, next((origin["database"] for origin in model.recipe.origins), None))
 
 
 @dataclass(frozen=True)
@@ -35,7 +21,13 @@ class Settings:
     """The command that starts a process to run jobs."""
     databases: dict[str, Path] = field(default_factory=dict)
     models: dict[str, Offered] = field(default_factory=dict)
+    embeddings: tuple[str, ...] = ()
     token: str | None = None
     public: bool = False
     """Whether other machines can reach the server."""
     host_names: frozenset[str] = frozenset()
+
+    @property
+    def shared(self) -> bool:
+        """Whether it is set up for more people than the one who started it."""
+        return self.token is not None or bool(self.host_names)

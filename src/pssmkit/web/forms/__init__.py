@@ -1,0 +1,1 @@
+"""The forms: their fields, and how what was typed becomes requests."""
