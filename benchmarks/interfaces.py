@@ -1,7 +1,10 @@
 """The same jobs through the API, the command and the web app. The API is the floor for the other two."""
 
 import os
+import random
+import re
 import shutil
+import statistics
 import sys
 from contextlib import chdir
 from pathlib import Path
@@ -11,7 +14,10 @@ from harness import DATA, best, command, scratch, table, timed, unpacked
 
 import pssmkit
 from pssmkit import learn, plot
+from pssmkit.formats.fasta import read_fasta
 from pssmkit.learn import classify
+from pssmkit.search.database import check_database
+from pssmkit.web.store import Job, Store, Thing
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from webserver import serving
@@ -21,16 +27,17 @@ EXAMPLE = ("example/proteins.fasta", "--db", "example/database.fasta.gz")
 
 def web(server, page, form, **files):
     uploads = [(field, Path(path).name, Path(path).read_bytes()) for field, path in files.items()]
-    job = server.start(page, form, uploads)
-    assert server.wait(job) == "done"
-    server.get(job)
-    return job.rpartition("/")[2]
+    return server.get(server.run(page, form, uploads)).text
+
+
+def model_in(page):
+    return re.search(r"model=(\w+)", page)[1]
 
 
 def extraction():
     one, archive = next(unpacked("dna_binding").iterdir()), DATA / "pssmcool_ppi" / "pssm.tar.xz"
     row = table("Seconds", "Job", "API", "Command", "Web")
-    with chdir(scratch()), serving("jobs") as server:
+    with chdir(scratch()), serving("jobs", cores=None) as server:
         command("example")
         row("`--help`", "", best(lambda: command("--help"), 5), best(lambda: server.get("/extract"), 5))
         for title, input, spec, output in (
@@ -47,7 +54,7 @@ def extraction():
                 best(lambda i=input, s=spec, o=output: command("extract", i, "-d", s, "-o", f"x.{o}")),
                 best(
                     lambda i=input, s=spec, o=output: web(
-                        server, "extract", {"descriptor": s, "format": o}, proteins=i
+                        server, "extract", {"descriptors": s, "format": o}, profiles=i
                     )
                 ),
             )
@@ -66,10 +73,10 @@ def extraction():
             "Plot of one protein",
             best(lambda: plot.save(plot.overview(pssmkit.read_profiles(one)[0]), "x.png"), 2),
             best(lambda: command("plot", one, "-o", "x.png"), 2),
-            best(lambda: web(server, "profile", {}, proteins=one), 2),
+            best(lambda: web(server, "profile", {}, profiles=one), 2),
         )
         busy = server.start(
-            "extract", {"descriptor": "all"}, [("proteins", archive.name, archive.read_bytes())]
+            "extract", {"descriptors": "all"}, [("profiles", archive.name, archive.read_bytes())]
         )
         row(
             "A page while a job runs, slowest of 20",
@@ -78,6 +85,48 @@ def extraction():
             max(timed(lambda: server.get("/extract")) for _ in range(20)),
         )
         server.wait(busy)
+
+
+def pages():
+    """Forms list the uploads, so there are as many of those."""
+    store = Store(folder := scratch() / "many")
+    folder.mkdir()
+    for number in range(1000):
+        job = Job(name=f"Job {number}", page="extract", state="cancelled")
+        for thing in [job, Thing(kind=("proteins", "table")[number % 2], name=f"{number}.txt", files=["a"])]:
+            store.begin(thing)
+            store.save(thing)
+    row = table("Pages with 1,000 jobs and 1,000 uploads stored, slowest of 5", "Page", "Seconds")
+    with serving(folder) as server:
+        for page in ("/", "/library", "/extract", "/train", "/predict", f"/jobs/{job.id}"):
+            row(page[:8], max(timed(lambda page=page: server.get(page).raise_for_status()) for _ in range(5)))
+
+
+def pasted():
+    """Proteins that were not searched before, on the FASTA file PSSMKIT_DB or else the downloaded Swiss-Prot."""
+    database = check_database(os.environ.get("PSSMKIT_DB", "swissprot"))
+    row = table("From pasting to the result page, seconds", "Job", "Median", "Slowest")
+    with chdir(scratch()), serving("jobs", "--db", database, cores=None) as server:
+        form = {"db": database.name}
+        model = model_in(
+            web(
+                server,
+                "train",
+                form
+                | {"profiles_kept": "example-proteins", "pairs_kept": "example-pairs", "split": "random"},
+            )
+        )
+        every = [letters for letters in read_fasta(database).values() if 100 <= len(letters) <= 600]
+        fresh = iter(random.sample(every, 30))
+        for title, job in (
+            ("One protein's profile", lambda: web(server, "profile", form | {"profiles_text": next(fresh)})),
+            (
+                "Two proteins' prediction",
+                lambda: web(server, "predict", {"model": model, "first": next(fresh), "second": next(fresh)}),
+            ),
+        ):
+            times = [timed(job) for _ in range(9)]
+            row(title, statistics.median(times), max(times))
 
 
 def engines():
@@ -103,7 +152,7 @@ def engines():
 def prediction():
     """The web app evaluates and trains in one job, so all three do."""
     row = table("Seconds", "Job", "API", "Command", "Web")
-    with chdir(scratch()), serving("jobs") as server:
+    with chdir(scratch()), serving("jobs", cores=None) as server:
         command("example")
         command("build", *EXAMPLE, "-o", "example.profiles")
         pd.read_csv(DATA / "human" / "pairs.tsv", sep="\t").sample(3000, random_state=0).to_csv(
@@ -136,12 +185,11 @@ def _predictor(row, server, title, task, input, known):
         command(task, "train", input, option, known, "-o", "x.model")
 
     def by_web():
-        made["job"] = web(
-            server, "train", {"task": task, "split": "random", "folds": 3}, proteins=input, table=known
-        )
+        form = {"task": task, "split": "random", "folds": 3}
+        made["model"] = model_in(web(server, "train", form, profiles=input, **{option[2:]: known}))
 
     row(f"Evaluate and train, {title}", timed(by_api), timed(by_command), timed(by_web))
-    files = {"proteins": input} | ({"table": known} if pairs else {})
+    files = {"profiles": input} | ({"pairs": known} if pairs else {})
     row(
         f"Predict, {title}",
         best(lambda: learn.load_model("x.model").predict(input, *pairs), 1),
@@ -151,7 +199,7 @@ def _predictor(row, server, title, task, input, known):
             ),
             1,
         ),
-        best(lambda: web(server, "predict", {"model": made["job"]}, **files), 1),
+        best(lambda: web(server, "predict", {"model": made["model"]}, **files), 1),
     )
     if pairs:
         row(
@@ -162,5 +210,5 @@ def _predictor(row, server, title, task, input, known):
                 )
             ),
             timed(lambda: command("ppi", "screen", input, "--model", "x.model", "--top", 100, "-o", "x.csv")),
-            "",
+            timed(lambda: web(server, "screen", {"model": made["model"], "top": 100}, profiles=input)),
         )

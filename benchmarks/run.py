@@ -18,6 +18,7 @@ PARTS = {
     for part in (
         *(descriptors.peer, descriptors.each, files.readers, files.tables, files.writers),
         *(scale.copies, scale.store, interfaces.extraction, interfaces.engines, interfaces.prediction),
+        *(interfaces.pages, interfaces.pasted),
     )
 }
 

@@ -66,6 +66,13 @@ def test_pasted_text_can_be_called_an_alignment(server):
     )
 
 
+def test_the_alignment_box_is_not_ignored_for_an_archive(server):
+    files = [("profiles", "x.zip", zipped({"a.fasta": ">a\nMKVLAAGIEW\n>b\nMKVIAAGLEW\n"}))]
+    job = server.start("extract", QUICK[0] | {"aligned": 1, "db": DATABASE}, files)
+    assert server.wait(job) == "failed"
+    assert "NAME.afa" in errors(server.get(job))["aligned"]
+
+
 def test_a_deleted_upload_is_missed_and_refused_uploads_leave_nothing(server, folder):
     job = server.run("extract", QUICK[0], [("profiles", "secret plan.pssm", PSSM)])
     (upload,) = kept(server, job)

@@ -30,8 +30,8 @@ FIELDS = {
     # Input
     "profiles": Field(
         "Proteins",
-        "Sequences (FASTA or a table), PSSMs or alignments, also as a zip.",
-        ">P12345\nMKAAELRKLTAEELKTKLVEQQQELFNLRFRHATAQLE",
+        "Paste or upload sequences (FASTA or a table), PSSMs or alignments. Many files may come as a zip.",
+        ">P12345\nMKAAELRKLTAEELKTKLVEQQQELFN",
         holds=("proteins", "profiles"),
     ),
     "db": Field("Database to search with sequences"),

@@ -113,7 +113,7 @@ PAGES = {
         "Draw",
         "Picture of {}",
         (
-            Section("Protein", ("profiles", "db", "aligned", "columns"), ("on_error", "sequences")),
+            Section("Proteins", ("profiles", "db", "aligned", "columns"), ("on_error", "sequences")),
             Section("Picture", ("kind", "picture", "protein", "start", "end")),
         ),
         {"": (profiles.Plot,)},

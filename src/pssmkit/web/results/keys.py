@@ -5,14 +5,14 @@ from typing import Any
 
 from pssmkit.learn.flags import MEANINGS, THINNED
 from pssmkit.search.summary import SHALLOW
+from pssmkit.web.results.tables import Excerpt
 
 _FLAGS = {**MEANINGS, THINNED: "the model was fitted to a sample of its training rows"}
 _ANY = {
     "position": "The residue's place in the protein, counted from 1.",
     "mutation": "The protein's own residue, its position, and the new one.",
     "known": "Whether the protein was in training. If so, its result is no test of the model.",
-    "flags": "What makes the row less sure, or none. "
-    + " ".join(f"{flag}: {meaning.partition(';')[0]}." for flag, meaning in _FLAGS.items()),
+    "flags": "What makes the row less sure, or none.",
     "length": "The number of residues.",
     "hits": "The number of homologues found.",
     "depth": "How many of them cover the average position.",
@@ -52,11 +52,14 @@ def file_title(path: str) -> str:
     return FILES.get(name) or f"{'Picture' if stem == 'profile' else 'Table'} ({extension.upper()})"
 
 
-def column_key(columns: list[str], model: Mapping[str, Any]) -> dict[str, str]:
-    """Of those columns that need it."""
-    task = model.get("task")
+def column_key(table: Excerpt, model: Mapping[str, Any]) -> dict[str, str]:
+    """Of the columns that need it, and of the flags in sight."""
+    columns, task = table.header, model.get("task")
+    flags = [row[columns.index("flags")] for row in table.cells] if "flags" in columns else []
     own = _PAIRS if "basis" in columns else _NUMBERS if task == "regress" else _classes(columns, model)
-    return {name: meaning for name in columns if (meaning := own.get(name) or _ANY.get(name))}
+    key = {name: meaning for name in columns if (meaning := own.get(name) or _ANY.get(name))}
+    seen = [flag for flag in _FLAGS if any(flag in cell.split(";") for cell in flags)]
+    return key | {flag: f"Flag: {_FLAGS[flag].partition(';')[0]}." for flag in seen}
 
 
 def _classes(columns: list[str], model: Mapping[str, Any]) -> dict[str, str]:

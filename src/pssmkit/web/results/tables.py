@@ -111,7 +111,7 @@ def _parquet_rows(path: Path, columns: list[str], rows: Part) -> list[list[str]]
 
 
 def _shortened(column: str, cell: str) -> str:
-    if column in _NAMING or cell.isdigit():
+    if column in (*_NAMING, "flags") or cell.isdigit():
         return plain(cell)
     try:
         return f"{float(cell):.4g}"

@@ -49,10 +49,15 @@ class FormView:
     def page(self) -> Page:
         return PAGES[self.name]
 
+    @property
+    def _job_failed(self) -> bool:
+        """Whether the error is a job's, rather than a refusal of the form."""
+        return self.previous is not None and self.error is self.previous.error
+
     @cached_property
     def fields(self) -> list[str]:
         """Those that can be used, given the task or model."""
-        about = self.previous.about if self.previous and self.error and self.previous.error else None
+        about = self.previous.about if self.previous and self._job_failed else None
         task = (about or {}).get("task") or self.values.get("task") or next(iter(self.page.requests))
         known = task in self.page.requests and (about or "model" not in self.page.fields)
         names = self.page.fields_for(task, about) if known else self.page.fields
@@ -65,7 +70,7 @@ class FormView:
     def error_field(self) -> str | None:
         if not self.error or self.error.get("field") == "queue":
             return None
-        if self.error.get("field") in self.page.fields and not (self.previous and self.previous.error):
+        if self.error.get("field") in self.page.fields and not self._job_failed:
             return self.error["field"]
         return blamed_field(self.error, self.fields, one_pair=bool(self.values.get("first", "").strip()))
 
@@ -91,8 +96,11 @@ class FormView:
         )
 
     def needs_showing(self, names: tuple[str, ...]) -> bool:
-        """Whether one of these is at fault, or has other than its default."""
-        return self.error_field in names or any(
+        """Whether one of these is at fault, is advised, or has other than its default."""
+        advice = self.words(self.error.get("message", ""))
+        if self.error_field in names or any(f"“{FIELDS[name].label}" in advice for name in names):
+            return True
+        return any(
             text.strip() not in ("", self.blank(name))
             for name in names
             for part in (name, f"{name}_text", f"{name}_kept")
@@ -125,7 +133,7 @@ class FormView:
             offered = [Choice(each, each) for each in settings.databases]
             example = Choice(EXAMPLE_CHOICE, "The example's (only for its yeast proteins)")
             if "model" in page.fields:
-                return [Choice("", "The one the model was trained with"), *offered, example]
+                return [Choice("", "The model's own"), *offered, example]
             return [*offered, Choice("", "None: my files are profiles"), example]
         words = settings.embeddings if name == "embedding" else page.choices(name)
         choices = [Choice(word, word if name == "embedding" else word_for(name, word)) for word in words]
@@ -187,7 +195,7 @@ class FormView:
         for role in [role for role in ROLES if role not in unfit]:
             own = [text for text in asked if text.startswith(f"{role}=")]
             found = ", ".join(_title(column) for column in self.columns if column.role == role) or "none"
-            choices = [Choice("", "Automatic" if own or self.error else f"As found: {found}")]
+            choices = [Choice("", "Automatic" if own or self.error else f"{found} (as found)")]
             for column in self.columns:
                 named = column.header and headers.count(column.header) == 1
                 choices.append(Choice(f"{role}={column.header if named else column.number}", _title(column)))

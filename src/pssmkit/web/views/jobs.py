@@ -59,7 +59,7 @@ def _table(job: Job) -> dict[str, Any]:
         return {}
     path, asked = site.store.folder(job) / name, request.args
     table = tables.excerpt(path, asked.get("page", 1, int), asked.get("columns", 1, int))
-    shown: dict[str, Any] = {"table": table, "key": keys.column_key(table.header, job.about)}
+    shown: dict[str, Any] = {"table": table, "key": keys.column_key(table, job.about)}
     if job.page == "predict" and table.cells and (columns := tracks.drawable(table.all_columns)):
         residues = site.store.noted(job, "residues", {})
         protein = asked.get("protein") or table.cells[0][0]

@@ -26,6 +26,12 @@ _SHOWN_LABELS = 20
 def check(store: Store, job: Job) -> dict[str, Any]:
     with _reading("profiles"):
         searching = searches(request_of(job.steps[0]))
+    if searching and store.noted(job, "form", {}).get("aligned"):
+        raise InputError(
+            "Some files would still be searched as sequences, as the box does not reach into archives or tables. "
+            "Name each alignment NAME.afa.",
+            "aligned",
+        )
     steps = job.steps if searching else list(map(without_database, job.steps))
     request = request_of(steps[0])
     understood: dict[str, Any] = {"searches": searching, "long": False}
@@ -35,6 +41,7 @@ def check(store: Store, job: Job) -> dict[str, Any]:
             proteins = Unsearched(inputs_of(request), request)
             profiles = proteins.collect()
         understood |= {"proteins": len(profiles), "to_search": proteins.to_search}
+        understood["database"] = request.db and request.db.name
         understood |= _tables(request, profiles)
         if isinstance(request, PpiScreen):
             understood["screened"] = _screened(request, profiles)
