@@ -8,9 +8,9 @@ from classify.synthetic import families
 from sklearn.kernel_ridge import KernelRidge
 
 import pssmkit
+from pssmkit.align.exhaustive import CEILING, aligned_letters, best_segments
 from pssmkit.core.alphabet import AMINO_ACIDS, BACKGROUND
 from pssmkit.learn.estimators import fusion
-from pssmkit.learn.estimators._alignment import CEILING, aligned_letters, best_segments
 from pssmkit.learn.estimators.hits import Hits
 from pssmkit.learn.estimators.matrix import Block
 from pssmkit.learn.estimators.members import thinned

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from pssmkit.align.exhaustive import CEILING, HIGHEST_SCORE, best_segments
 from pssmkit.core.profile import Profile
-from pssmkit.learn.estimators._alignment import CEILING, HIGHEST_SCORE, best_segments
 from pssmkit.learn.samples import Samples, starts
 from pssmkit.options import Compute
 from pssmkit.runtime.parallel import ordered_map

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from pssmkit.learn.estimators._alignment import aligned_letters
+from pssmkit.align.exhaustive import aligned_letters
 from pssmkit.learn.estimators.hits import CHANCE_BITS, MAX_ALIGNED_LENGTH, Hits, aligned_scores
 from pssmkit.learn.model_file import ensure, stored, within
 from pssmkit.learn.samples import Samples, Sites, starts

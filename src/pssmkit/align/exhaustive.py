@@ -1,4 +1,8 @@
-"""The loops that align a profile to a sequence. Scores are int8 half-bits."""
+"""Exhaustive alignment of a profile to sequences, for the votes of relatives. Scores are int8 half-bits.
+
+Unlike a seeded search, it finds hits near chance and does not depend on the other sequences. Stored models rely on
+its results, tie-breaking included.
+"""
 
 import numpy as np
 

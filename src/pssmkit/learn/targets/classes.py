@@ -1,105 +1,22 @@
-"""What is predicted: one class, several labels, or a number.
-
-A target turns a table's labels into an array, tells learners what to fit, calibrates their scores, decides,
-measures, and names the output's columns. Nothing else needs to know which kind it is.
-"""
+"""One class per row, or several."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from pssmkit.core.errors import InputError, UsageError, did_you_mean, some
-from pssmkit.learn.calibration import Calibration, LabelCalibration, NumberCalibration, standard_ranks
-from pssmkit.learn.metrics import Metrics, confusion, mean_of, measure_classes, measure_numbers
+from pssmkit.learn.calibration import Calibration, LabelCalibration
+from pssmkit.learn.metrics import Metrics, confusion, mean_of, measure_classes
 from pssmkit.learn.model_file import stored
+from pssmkit.learn.targets.base import Predictions, Target
 from pssmkit.runtime.progress import log
 
 MAX_CLASSES = 2000
-COVERAGE = 0.9
-_ROWS_PER_KNOT = 150
-_MOST_KNOTS = 8
 _NEGATION = re.compile(r"(non|not?[-_ ]|neg|other|control|background|decoy).*|[-0._]", re.IGNORECASE)
-
-Calibrated = Callable[[Sequence[np.ndarray]], np.ndarray]
-
-
-class Predictions(NamedTuple):
-    estimates: np.ndarray
-    """Rows x outputs: each class's probability, or the number."""
-    decisions: np.ndarray
-    """The class called, each label's yes or no, or the two ends of the number's interval."""
-
-    def take(self, rows: Any) -> "Predictions":
-        return Predictions(self.estimates[rows], self.decisions[rows])
-
-    @staticmethod
-    def concatenate(parts: Sequence["Predictions"]) -> "Predictions":
-        return Predictions(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-class Target:
-    task: ClassVar[str] = "classify"
-    shown: ClassVar[tuple[str, ...]] = (
-        *("accuracy", "sensitivity", "specificity", "precision"),
-        *("mcc", "auroc", "auprc"),
-    )
-    """The measures of a report's tables."""
-    headline: ClassVar[tuple[str, ...]] = ("auroc", "auprc", "accuracy")
-    """The first judges models against each other."""
-    constant: ClassVar[str] = "commonest_class"
-    """The name of the baseline that gives every row one answer."""
-    calibration: ClassVar[Any]
-
-    def encode(self, labels: np.ndarray) -> np.ndarray:
-        """Rows x outputs, of about unit size: what a least-squares learner fits."""
-        raise NotImplementedError
-
-    def for_learners(self, labels: np.ndarray) -> np.ndarray:
-        """The labels as a scikit-learn learner takes them."""
-        return labels
-
-    def strata(self, labels: np.ndarray) -> np.ndarray:
-        """Kinds of row that folds should share evenly."""
-        raise NotImplementedError
-
-    def rarity(self, labels: np.ndarray) -> np.ndarray:
-        """How much more each row should weigh for the rareness of its label."""
-        return np.ones(len(labels))
-
-    def counts(self, labels: np.ndarray) -> dict[str, int]:
-        """The rows of each class."""
-        return {}
-
-    def fit_rule(self, estimates: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        """What ``decide`` needs, from the estimates for rows that were held out."""
-        raise NotImplementedError
-
-    def decide(self, estimates: np.ndarray, rule: np.ndarray) -> Predictions:
-        raise NotImplementedError
-
-    def describe_rule(self, rule: np.ndarray) -> dict[str, Any]:
-        return {}
-
-    def guess(self, labels: np.ndarray, rows: int) -> Predictions:
-        """The best answer for rows of which nothing is known."""
-        raise NotImplementedError
-
-    def measure(self, labels: np.ndarray, predictions: Predictions) -> Metrics:
-        raise NotImplementedError
-
-    def details(self, labels: np.ndarray, predictions: Predictions) -> dict[str, Any]:
-        """What metrics.json holds beside the measures."""
-        return {}
-
-    def label_columns(self, labels: np.ndarray) -> dict[str, Any]:
-        raise NotImplementedError
-
-    def columns(self, predictions: Predictions) -> dict[str, Any]:
-        raise NotImplementedError
 
 
 @stored("target.classes")
@@ -256,66 +173,6 @@ class MultiLabel(Target):
 
     def _per_class(self, prefix: str, table: np.ndarray) -> dict[str, Any]:
         return {f"{prefix}.{name}": column for name, column in zip(self.classes, table.T, strict=True)}
-
-
-@stored("target.number")
-@dataclass(frozen=True)
-class Number(Target):
-    """Each row has a number. A prediction comes with an interval that should hold it nine times in ten."""
-
-    task = "regress"
-    shown = ("r2", "spearman", "pearson", "rmse", "mae", "coverage", "interval_width")
-    headline = ("r2", "spearman", "rmse")
-    constant = "training_mean"
-    calibration = NumberCalibration
-
-    @classmethod
-    def read(cls, numbers: Sequence[float], where: str) -> tuple["Number", np.ndarray]:
-        labels = np.array(numbers, np.float64)
-        if not np.ptp(labels):
-            raise InputError(
-                f"{where}: the label is constant: every row has {labels[0]:g}. Choose a column that varies.",
-                "labels",
-            )
-        return cls(), labels
-
-    def encode(self, labels: np.ndarray) -> np.ndarray:
-        """Ranks, so that neither outliers nor the label's scale decide the fit. Calibration maps them back."""
-        return standard_ranks(labels)[:, None]
-
-    def for_learners(self, labels: np.ndarray) -> np.ndarray:
-        return self.encode(labels)[:, 0]
-
-    def strata(self, labels: np.ndarray) -> np.ndarray:
-        return np.searchsorted(np.quantile(labels, [0.25, 0.5, 0.75]), labels)
-
-    def fit_rule(self, estimates: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        """Conformal intervals: quantiles of the held-out errors, at several levels of the prediction."""
-        knots = np.clip(len(labels) // _ROWS_PER_KNOT, 1, _MOST_KNOTS)
-        rule = []
-        for rows in np.array_split(np.argsort(estimates[:, 0], kind="stable"), knots):
-            errors = np.sort(labels[rows] - estimates[rows, 0])
-            outside = max(int((len(rows) + 1) * (1 - COVERAGE) / 2 + 1e-9) - 1, 0)
-            rule.append([estimates[rows, 0].mean(), min(errors[outside], 0), max(errors[-1 - outside], 0)])
-        return np.array(rule)
-
-    def decide(self, estimates: np.ndarray, rule: np.ndarray) -> Predictions:
-        reaches = [np.interp(estimates[:, 0], rule[:, 0], rule[:, end]) for end in (1, 2)]
-        return Predictions(estimates, estimates + np.column_stack(reaches))
-
-    def guess(self, labels: np.ndarray, rows: int) -> Predictions:
-        interval = np.quantile(labels, [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2])
-        return Predictions(np.full((rows, 1), labels.mean()), np.tile(interval, (rows, 1)))
-
-    def measure(self, labels: np.ndarray, predictions: Predictions) -> Metrics:
-        return measure_numbers(labels, predictions.estimates[:, 0], predictions.decisions)
-
-    def label_columns(self, labels: np.ndarray) -> dict[str, Any]:
-        return {"label": labels}
-
-    def columns(self, predictions: Predictions) -> dict[str, Any]:
-        lower, upper = predictions.decisions.T
-        return {"predicted": predictions.estimates[:, 0], "lower": lower, "upper": upper}
 
 
 INTERACTION = Classes(["0", "1"])
