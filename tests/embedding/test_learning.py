@@ -80,6 +80,17 @@ def test_a_copy_of_the_language_model_is_accepted_and_another_refused(esm2, tiny
     assert caught.value.field == "embedding"
 
 
+def test_an_embedding_alone_needs_no_database(esm2, cli, tmp_path):
+    proteins, classes = families(30)
+    _, labels = write_input(tmp_path, proteins, dict(list(classes.items())[:20]))
+    fasta, model = tmp_path / "proteins.fasta", tmp_path / "model"
+    options = ("--labels", labels, "-d", "none", "--embedding", esm2.name)
+    assert cli("classify", "train", fasta, *options, "-o", model).status == 0
+    assert (load_model(model).predict(fasta).predicted.astype(str) == list(classes.values()))[
+        20:
+    ].mean() >= 0.8
+
+
 def test_an_embedding_is_the_same_as_giving_its_vectors_as_a_table(esm2):
     proteins, labels = families(30, bias=2)
     table = pd.DataFrame(embed_proteins(esm2, proteins), proteins.ids)

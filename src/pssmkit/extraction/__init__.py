@@ -18,7 +18,7 @@ from pssmkit.extraction.embedded import EmbeddingColumns, Unit
 from pssmkit.extraction.pairs import pair_batches
 from pssmkit.extraction.plan import Plan, Task
 from pssmkit.extraction.sites import site_tasks
-from pssmkit.extraction.undescribed import blank_profiles, key_batches, unsearched
+from pssmkit.extraction.undescribed import key_batches, unsearched, unsearched_profiles
 from pssmkit.formats.document import PathLike
 from pssmkit.formats.inputs import Inputs, ProfileStream
 from pssmkit.formats.tables import read_pairs, read_sites
@@ -77,7 +77,7 @@ def extract(
     chosen = resolve(descriptors) if descriptors or embedding is None else []
     model = None if embedding is None else find_language_model(embedding)
     if not chosen and isinstance(profiles, Mapping):
-        profiles = blank_profiles(dict(profiles))
+        profiles = unsearched_profiles(dict(profiles))
     elif not chosen and not isinstance(profiles, ProfileSet | Profile):
         given = [profiles] if isinstance(profiles, str | os.PathLike) else list(profiles)
         inputs, padding = unsearched(given, tables, problems)

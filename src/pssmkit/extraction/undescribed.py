@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from pssmkit.core.alphabet import encode
 from pssmkit.core.errors import InputError
 from pssmkit.core.features import Features
 from pssmkit.core.profile import Profile
@@ -16,15 +17,17 @@ from pssmkit.extraction.plan import Task, site_keys
 from pssmkit.formats.alignments import is_alignment
 from pssmkit.formats.document import Document, read_document
 from pssmkit.formats.sequence_files import is_pipe, read_sequences, sequence_documents
+from pssmkit.msa.tables import RATIOS
 from pssmkit.options import Tables
 from pssmkit.runtime.problems import Problems
 
+_BLOSUM62 = np.vstack([np.round(2 * np.log2(RATIOS[:20])), np.full(20, -1)]).astype(np.int8)
 _BATCH_ROWS = 10_000
 _KEYS = {"protein": ("id",), "residue": ("id", "position"), "variant": ("id", "position", "mutation")}
 
 
 def unsearched(inputs: Sequence[Any], tables: Tables, problems: Problems) -> tuple[list[Any], dict[str, int]]:
-    """The inputs, with blank profiles in place of those that hold only sequences; and any windows' padding."""
+    """The inputs, with rows of BLOSUM62 in place of those that hold only sequences; and any windows' padding."""
     sources = [
         read_document(each) if isinstance(each, str | os.PathLike) and is_pipe(each) else each
         for each in inputs
@@ -33,7 +36,7 @@ def unsearched(inputs: Sequence[Any], tables: Tables, problems: Problems) -> tup
     padding: dict[str, int] = {}
     found = read_sequences(chain.from_iterable(documents), tables, problems, padding=padding)
     return [
-        blank_profiles({id: letters for each in own for id, letters in found.pop(each.name, {}).items()})
+        unsearched_profiles({id: letters for each in own for id, letters in found.pop(each.name, {}).items()})
         if own
         else source
         for source, own in zip(sources, documents, strict=True)
@@ -52,14 +55,14 @@ def _only_sequences(source: Any, tables: Tables) -> list[Document]:
     return sorted(documents, key=lambda document: document.name)
 
 
-def blank_profiles(sequences: dict[str, str]) -> ProfileSet:
+def unsearched_profiles(sequences: dict[str, str]) -> ProfileSet:
     ids = list(sequences)
+    return ProfileSet.lazy(ids, lambda position: blosum_profile(ids[position], sequences[ids[position]]))
 
-    def blank(position: int) -> Profile:
-        letters = sequences[ids[position]]
-        return Profile(np.zeros((len(letters), 20), np.int8), id=ids[position], sequence=letters)
 
-    return ProfileSet.lazy(ids, blank)
+def blosum_profile(id: str, sequence: str) -> Profile:
+    """What the sequence says alone: each residue's row of BLOSUM62."""
+    return Profile(_BLOSUM62[encode(sequence)], id=id, sequence=sequence)
 
 
 def key_batches(tasks: Iterable[Task], unit: Unit, problems: Problems) -> Iterator[Features]:

@@ -64,7 +64,8 @@ def read_dataset(request: Labelled | Paired) -> Dataset:
     profiles = training_profiles(request)
     read = _pairs if isinstance(request, Paired) else _labelled
     found = read(request, profiles)  # type: ignore[arg-type]
-    check_training_origins(found["samples"].proteins, request.force)
+    if request.descriptors != []:
+        check_training_origins(found["samples"].proteins, request.force)
     labelled = set(found["samples"].proteins.ids)
     return Dataset(
         **found,

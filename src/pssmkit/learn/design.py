@@ -98,7 +98,7 @@ def _of_the_sequence(request: Labelled | Paired, samples: Samples) -> list[str]:
     if samples.unit == "variant":  # without the new residue, changes at one site could not be told apart
         return [] if isinstance(request, Compared) else ["substitution"]
     default_model = request.descriptors is None and not _names_a_learner(request)
-    return ["composition"] * (
+    return ["composition", "summary"] * (
         default_model and samples.unit == "protein" and all(p.sequence for p in samples.proteins)
     )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -10,12 +11,15 @@ from pssmkit.core.alphabet import encode
 from pssmkit.core.errors import InputError, UsageError, some
 from pssmkit.core.features import Features
 from pssmkit.core.ids import IdIndex
+from pssmkit.core.profile_set import ProfileSet
 from pssmkit.descriptors.base import Descriptor
 from pssmkit.descriptors.catalog import resolve
 from pssmkit.descriptors.mutations import CHEMISTRY
 from pssmkit.embedding import LanguageModel, embed_proteins, embed_residues, score_residues
 from pssmkit.extraction.batches import run_batches
+from pssmkit.extraction.embedded import likelihoods
 from pssmkit.extraction.plan import Plan, Task
+from pssmkit.extraction.undescribed import blosum_profile
 from pssmkit.learn.estimators.hits import Hits
 from pssmkit.learn.estimators.kernels import NEW_RESIDUE, POSITION
 from pssmkit.learn.estimators.matrix import Block, FeatureMatrix, consecutive
@@ -133,10 +137,11 @@ class Embedding(FeatureSource):
         )
         _fill_from_residues(values[:, :width], samples, arrays)
         if isinstance(samples, Variants):
-            logs, each = np.empty((len(samples), 20)), np.arange(len(samples))
+            logs = np.empty((len(samples), 20))
             _fill_from_residues(logs, samples, score_residues(self.model, proteins, compute))
-            new, old = logs[each, samples.mutant], logs[each, encode(samples.letters().tobytes().decode())]
-            values[:, width:] = np.column_stack([new, old, new - old, -np.vecdot(np.exp(logs), logs)])
+            values[:, width:] = likelihoods(
+                logs, samples.mutant, encode(samples.letters().tobytes().decode())
+            )
 
 
 def _fill_from_residues(values: np.ndarray, samples: Samples, arrays: Iterable[np.ndarray]) -> None:
@@ -172,6 +177,25 @@ class Composition(FeatureSource):
         values[:] = np.column_stack([counts / lengths[:, None], *traits])[samples.protein]
 
 
+class SequenceSummary(FeatureSource):
+    """profile_summary without the search: a targeting peptide, say, is the protein's own and not its family's."""
+
+    name = "sequence"
+    gap = "no_sequence"
+
+    @cached_property
+    def _summary(self) -> Descriptors:
+        return Descriptors(resolve("profile_summary"))
+
+    def widths(self) -> dict[str, int]:
+        return {"summary of the sequence": sum(self._summary.widths().values())}
+
+    def fill(self, values: np.ndarray, samples: Samples, compute: Compute) -> None:
+        bare = (blosum_profile(each.id, each.sequence or "X") for each in samples.proteins)
+        self._summary.fill(values, Samples(ProfileSet(bare), samples.protein), compute)
+        values[samples.fingerprints[samples.protein, 1] == 0] = np.nan
+
+
 class Substitution(FeatureSource):
     """Where a variant is, so that it can learn from those around it, and what the new residue is like."""
 
@@ -189,7 +213,11 @@ class Substitution(FeatureSource):
         )
 
 
-_OF_THE_SEQUENCE: dict[str, FeatureSource] = {"composition": Composition(), "substitution": Substitution()}
+_OF_THE_SEQUENCE: dict[str, FeatureSource] = {
+    "composition": Composition(),
+    "summary": SequenceSummary(),
+    "substitution": Substitution(),
+}
 GAP_FLAGS = {source.name: source.gap for source in FeatureSource.__subclasses__()}
 
 

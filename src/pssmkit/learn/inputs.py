@@ -14,6 +14,7 @@ from pssmkit.core.profile import Profile
 from pssmkit.core.profile_set import ProfileSet
 from pssmkit.descriptors.catalog import resolve
 from pssmkit.embedding import LanguageModel, find_language_model
+from pssmkit.extraction.undescribed import unsearched
 from pssmkit.formats.document import read_head
 from pssmkit.formats.tables import read_feature_table, with_negatives
 from pssmkit.formats.tables.table import asked_headers
@@ -37,7 +38,7 @@ def training_profiles(request: Labelled | Paired) -> ProfileSet:
         )
     if request.embedding is not None:
         find_language_model(request.embedding)
-    return _load(request, request)
+    return _load(request, request, searched=request.descriptors != [])
 
 
 def located_recipe(recipe: Recipe, request: Predicting) -> Recipe:
@@ -57,12 +58,14 @@ def located_recipe(recipe: Recipe, request: Predicting) -> Recipe:
 def profiles_for_model(recipe: Recipe, request: Predicting) -> ProfileSet:
     """The proteins that the model can take. Sequences are searched as its training proteins were."""
     search: Search = request
-    if needs_search(input_paths(request), request, asked=request.db is not None):
+    if recipe.descriptors and needs_search(input_paths(request), request, asked=request.db is not None):
         search = _as_in_training(recipe, request)
-    profiles = _load(request, search)
+    profiles = _load(request, search, searched=bool(recipe.descriptors))
+    if not recipe.descriptors:
+        return profiles
     recipe.check(profiles, request.force)
     descriptors, problems = (
-        resolve(recipe.descriptors) if recipe.descriptors else [],
+        resolve(recipe.descriptors),
         Problems(request.on_error),
     )
     kept = np.ones(len(profiles), bool)
@@ -102,16 +105,22 @@ def table_paths(request: Labelled | Paired | Predicting, *names: str) -> list[An
     return [path for name in names if isinstance(path := getattr(request, name, None), str | os.PathLike)]
 
 
-def _load(request: Labelled | Paired | Predicting, search: Search) -> ProfileSet:
+def _load(request: Labelled | Paired | Predicting, search: Search, searched: bool) -> ProfileSet:
+    """Unless they are ``searched``, sequences need no database."""
     asked_headers(request)
     for path in table_paths(request, "labels", "pairs", "negatives", "test", "sites", "table"):
         if not Path(path).is_fifo():  # a wrong path should not wait for a search
             read_head(path)
     inputs = _inputs(request)
-    if search.db is not None and len(inputs) == len(input_paths(request)):
+    if (search.db is not None or not searched) and len(inputs) == len(input_paths(request)):
         for path in table_paths(request, "negatives", "test"):
             inputs = with_negatives(inputs, path, request)
-    return Proteins(inputs, request, search=search).collect()
+    problems, padding = Problems(request.on_error), dict[str, int]()
+    if not searched and search.db is None:
+        inputs, padding = unsearched(inputs, request, problems)
+    profiles = Proteins(inputs, request, problems, search).collect()
+    profiles.padding = profiles.padding | padding
+    return profiles
 
 
 def _as_in_training(recipe: Recipe, request: Predicting) -> Search:

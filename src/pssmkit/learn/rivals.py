@@ -8,6 +8,7 @@ from pssmkit.core.alphabet import AMINO_ACIDS, encode
 from pssmkit.core.errors import count_of
 from pssmkit.core.profile import Profile
 from pssmkit.core.profile_set import ProfileSet
+from pssmkit.extraction.undescribed import blosum_profile
 from pssmkit.learn.cross_validation import Candidate
 from pssmkit.learn.dataset import Dataset
 from pssmkit.learn.design import Design, estimator_for
@@ -20,13 +21,10 @@ from pssmkit.learn.flags import lacks_hits
 from pssmkit.learn.metrics import MEASURES
 from pssmkit.learn.results import Result, standard_error
 from pssmkit.learn.samples import Samples
-from pssmkit.msa.tables import RATIOS
 from pssmkit.options.labelled import Labelled
 from pssmkit.options.ppi import Paired
 
 SEQUENCE_ALONE, PROFILES_ALONE = "sequence_alone", "profiles_alone"
-
-_BLOSUM62 = np.vstack([np.round(2 * np.log2(RATIOS[:20])), np.full(20, -1)]).astype(np.int8)
 
 
 def simple_rules(request: Labelled | Paired, data: Dataset, rows: FeatureMatrix) -> dict[str, Candidate]:
@@ -69,11 +67,10 @@ def ablations(data: Dataset, design: Design, estimator: Estimator) -> dict[str, 
 
 
 def _unsearched(profile: Profile) -> Profile:
-    """Each residue's row of BLOSUM62. A profile without residues stands in with its best-scoring ones."""
+    """A profile without residues stands in with its best-scoring ones."""
     letters = profile.sequence or "".join(AMINO_ACIDS[k] for k in profile.compact_scores.argmax(axis=1))
-    codes = encode(letters)
-    shares = None if profile.percentages is None else 100 * np.eye(21, 20, dtype=np.uint8)[codes]
-    return Profile(_BLOSUM62[codes], id=profile.id, sequence=profile.sequence, percentages=shares)
+    shares = None if profile.percentages is None else 100 * np.eye(21, 20, dtype=np.uint8)[encode(letters)]
+    return blosum_profile(profile.id, letters).replace(sequence=profile.sequence, percentages=shares)
 
 
 def did_profiles_help(data: Dataset, design: Design, result: Result) -> str:
