@@ -32,6 +32,7 @@ def commands(group: App = app, path: tuple[str, ...] = ()) -> str:
             app.help_print([*path, name], console=Console(width=110, color_system=None, legacy_windows=False))
         text = re.sub(r" +$", "", printed.getvalue().strip(), flags=re.MULTILINE)
         sections.append(f"## {' '.join([*path, name])}\n\n```text\n{text}\n```\n")
+        sections += filter(None, [commands(group[name], (*path, name))])
     return "\n".join(sections)
 
 

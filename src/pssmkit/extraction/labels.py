@@ -26,7 +26,7 @@ def read_any_labels(path: PathLike, profiles: ProfileSet, tables: Tables, proble
     try:
         return read_labels(source, profiles, tables=tables, problems=problems, others=True)
     except InputError as error:
-        if error.field != "multi_label" and "pssmkit regress" not in str(error):
+        if error.field not in ("multi_label", "task"):
             raise
         target: Any = "multi-label" if error.field == "multi_label" else "number"
     return read_labels(source, profiles, target=target, tables=tables, problems=problems, others=True)

@@ -81,7 +81,8 @@ def row_labels(table: Table, columns: list[Column], target: Target) -> np.ndarra
     if _is_continuous(column):
         raise InputError(
             f"{table.name}: {column.title} holds {len(column.filled):,} different numbers ({some(column.filled[:3])}), "
-            "which are measurements, not classes. To predict a number, use pssmkit regress."
+            "which are measurements, not classes. To predict a number, use pssmkit regress.",
+            "task",
         )
     if _is_yes_or_no(column):
         return table.values(column, "label", lambda cell: _DIGITS.get(binary(cell)), "yes or no")
