@@ -136,7 +136,7 @@ def engines():
         command("example")
         before = os.environ.copy()
         os.environ["PSSMKIT_CACHE"] = str(cache := scratch() / "cache")
-        for engine in ("hmmer", "psiblast", "hybrid", "mmseqs"):
+        for engine in ("embedded", "hmmer", "psiblast", "hybrid", "mmseqs"):
             cells = []
             for job in (
                 lambda engine=engine: list(pssmkit.build_profiles(*EXAMPLE[::2], engine)),

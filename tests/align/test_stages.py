@@ -23,9 +23,9 @@ seeds = st.integers(0, 10**6)
 
 
 def test_no_sequence_straddles_a_page():
-    lengths = np.array([PAGE - 2, 1, PAGE - 4, 5, PAGE - 7, 3])
+    lengths = np.array([PAGE - 3, 1, PAGE - 5, 5, PAGE - 8, 3])
     letters, starts = gather(np.zeros(PAGE, np.uint8), np.zeros(6, np.int64), lengths)
-    assert starts.tolist() == [1, PAGE + 1, PAGE + 3, 2 * PAGE + 1, 3 * PAGE + 1, 4 * PAGE - 5]
+    assert starts.tolist() == [1, PAGE + 1, PAGE + 3, 2 * PAGE + 1, 3 * PAGE + 1, 4 * PAGE - 6]
     assert np.count_nonzero(letters != END) == lengths.sum()
 
 

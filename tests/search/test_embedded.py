@@ -9,6 +9,8 @@ import sys
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from samples import AA, assert_same_profile
 
 from pssmkit import PssmkitError, build_profiles, read_profiles
@@ -189,3 +191,19 @@ def test_the_default_is_a_share_of_the_jobs_limit(tmp_path, monkeypatch, members
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
     assert memory.default_memory() == 80 << 20
+
+
+@given(st.integers(0, 1 << 34), st.integers(1, 128), st.integers(0, 35_000), st.sampled_from([1, 8]))
+def test_a_plan_stays_within_its_memory(spare, threads, longest, blocks):
+    needs = budget.Needs(blocks * 200_000_000, longest, 2.5e-5, 0)
+    plan = needs.fit(needs.least() + spare, threads, 770, blocks)
+    assert needs.total(plan) <= needs.least() + spare
+    assert 1 <= plan.threads <= threads and plan.waiting >= 0
+
+
+def test_only_db_index_stores_a_very_large_index(cli, queries, large, cache, monkeypatch):
+    monkeypatch.setattr(packed, "_STORED_UNASKED", 0)
+    build_profiles({"p": "MKVLW"}, large, workers=1)
+    assert not list(cache.rglob("*.positions"))
+    assert cli("db", "index", large).status == 0
+    assert list(cache.rglob("*.positions"))

@@ -16,7 +16,8 @@ END = 31
 """Stands before and after each sequence, and fills the rest of a page. Letters are those of ``msa.cells``."""
 PAGE_BITS = 18
 PAGE = 1 << PAGE_BITS
-LONGEST = PAGE - 2
+LONGEST = PAGE - 3
+"""Three ENDs lie between two pages, which is more than the spaces in a word can step over."""
 
 
 def layout(lengths: np.ndarray, used: int = 1) -> np.ndarray:
@@ -46,7 +47,7 @@ def pack(sequences: Iterable[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 @kernel
 def _lay_out(lengths: np.ndarray, used: int, starts: np.ndarray) -> None:
     for k in range(len(lengths)):
-        if used % PAGE == 0 or used % PAGE + lengths[k] >= PAGE:
+        if used % PAGE == 0 or used % PAGE + lengths[k] > LONGEST + 1:
             used = (used + PAGE - 1) // PAGE * PAGE + 1
         starts[k] = used
         used += lengths[k] + 1

@@ -7,12 +7,13 @@ from itertools import pairwise
 import numpy as np
 
 from pssmkit.align.composition import count_residues
-from pssmkit.align.gapped import END_POSITION, END_ROW, FINE, FIRST_POSITION, FIRST_ROW, extend_seeds, trace
+from pssmkit.align.gapped import END_POSITION, END_ROW, FINE, FIRST_POSITION, FIRST_ROW, extend_seeds
 from pssmkit.align.letters import PAGE
 from pssmkit.align.masking import MASKED
 from pssmkit.align.probes import BLAST_SHAPE, blast_probe
 from pssmkit.align.query import TRIGGER, Query
 from pssmkit.align.seeds import SCORE, SUBJECT, SUBJECT_END, find_seeds
+from pssmkit.align.tracing import trace
 from pssmkit.align.words import index_words
 
 MOST_SUBJECTS = 1050

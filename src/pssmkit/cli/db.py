@@ -46,7 +46,7 @@ def index(
     workers: int | None = None,
     quiet: Quiet = False,
 ) -> None:
-    """Prepare a database in the cache, as its first search would. Run it once before a job array.
+    """Index a database in the cache. Run it once before a job array.
 
     Parameters
     ----------

@@ -34,31 +34,31 @@ class Needs:
     program_memory: int
 
     def total(self, budget: Budget) -> int:
-        thread = (
-            _THREAD
-            + self.program_memory
-            + _WORKING * self.longest_query
-            + workspace_bytes(budget.pages, page_capacity(self.chance))
-        )
         index = index_bytes(shape_for(self.residues), budget.pages * PAGE)
-        return _INTERPRETER + index + budget.threads * thread + _WAITING * budget.waiting
+        return _INTERPRETER + index + budget.threads * self._thread(budget.pages) + _WAITING * budget.waiting
 
     def least(self) -> int:
         return self.total(Budget(min(_FEWEST_PAGES, self._pages()), 1, 0))
 
-    def fit(self, memory: int, threads: int, pages: int) -> Budget:
-        """The best use of at least ``least()`` bytes, where the largest block would have ``pages``."""
+    def fit(self, memory: int, threads: int, pages: int, blocks: int) -> Budget:
+        """The best use of at least ``least()`` bytes, for a database of ``blocks`` with up to ``pages`` each."""
         fewest = min(_FEWEST_PAGES, pages)
-        spare = memory - self.total(Budget(fewest, 1, 0))
-        each = self.total(Budget(pages, 2, 0)) - self.total(Budget(pages, 1, 0))
-        threads = max(1, min(threads, 1 + spare // 2 // each))
-        if self.total(Budget(pages, threads, 0)) > memory:  # then queries must wait, so leave them a part
+        spare = max(0, memory - self.total(Budget(fewest, 1, 0)))
+        reserve = min(spare // 8, _WAITING * _MOST_WAITING) if blocks > 1 else 0
+        if self.total(Budget(pages, 1, 0)) > memory - reserve:
+            # Smaller blocks are indexed anew for each batch, so larger batches and more threads pay.
+            reserve = spare // 4
+            threads = min(threads, 1 + spare // 4 // self._thread(pages))
             sizes = range(pages, fewest, -1)
-            pages = next(
-                (n for n in sizes if self.total(Budget(n, threads, 0)) <= memory - spare // 4), fewest
-            )
+            pages = next((n for n in sizes if self.total(Budget(n, threads, 0)) <= memory - reserve), fewest)
+        room = memory - reserve - self.total(Budget(pages, 0, 0))
+        threads = max(1, min(threads, room // self._thread(pages)))
         waiting = (memory - self.total(Budget(pages, threads, 0))) // _WAITING
         return Budget(pages, threads, min(waiting, _MOST_WAITING))
+
+    def _thread(self, pages: int) -> int:
+        seeding = workspace_bytes(pages, page_capacity(self.chance))
+        return _THREAD + self.program_memory + _WORKING * self.longest_query + seeding
 
     def _pages(self) -> int:
         return min(MOST_PAGES, int(1.1 * self.residues) // PAGE + 1)

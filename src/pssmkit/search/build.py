@@ -107,7 +107,7 @@ def origin_of(search: Search) -> Origin:
 def index_database(search: Search, compute: Compute) -> None:
     engine, origin = _plan(search.db, search.engine, search.iterations, search.evalue, search.memory)
     check_memory(engine, 0, engine.memory)
-    replace(engine, threads=core_count(compute)).index()
+    replace(engine, threads=core_count(compute)).prepare()
     log.info(f"{origin.database} is ready for the {origin.engine} engine, in {engine.database.folder}")
 
 

@@ -20,7 +20,7 @@ from pssmkit.search.parts import free_space, is_whole
 MOST_PAGES = 832
 """In a block, which then holds all of Swiss-Prot."""
 
-_WORTH_STORING = range(2_000_000, 4_000_000_000)  # residues; outside these, indexing is as quick as reading
+_WORTH_STORING, _STORED_UNASKED = 2_000_000, 4_000_000_000  # residues; the latter take 20 GB
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,12 @@ class Packed:
         step = PAGE * -(-pages // -(-pages // most_pages))
         return [range(start, min(start + step, self.size)) for start in range(0, self.size, step)]
 
-    def stored_indexes(self) -> Path | None:
+    def stored_indexes(self, *, asked: bool = False) -> Path | None:
         """The folder with the indexes of ``blocks()``, unless they are better made as they are needed."""
         size = len(self.blocks()) * index_bytes(self.shape, len(self.blocks()[0])) - self.size
         folder = self.database.folder / "words"
-        if self.database.residues not in _WORTH_STORING:
+        too_large = self.database.residues > _STORED_UNASKED and not (asked or folder.exists())
+        if self.database.residues < _WORTH_STORING or too_large:
             return None
         if free_space(folder) < 2 * size and not is_whole(folder):
             log.info(f"The cache has no room to spare for an index of {format_size(size)}, so none is kept.")

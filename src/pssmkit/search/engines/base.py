@@ -48,6 +48,10 @@ class Engine(ABC):
     def index(self) -> object:
         """Build what it needs of the database, unless that is in the cache, and say where it is."""
 
+    def prepare(self) -> None:
+        """Build all that could speed up its searches, however much room that takes."""
+        self.index()
+
     @abstractmethod
     def search(self, sequences: list[str], folder: Path) -> Iterator[Profile]:
         """A profile for each sequence, whatever the others are. ``folder`` is for scratch files."""

@@ -47,6 +47,9 @@ class Embedded(Engine):
     def index(self) -> Path | None:
         return self._plan(Packed.of(self.database), 0)[2]
 
+    def prepare(self) -> None:
+        self._plan(Packed.of(self.database), 0, asked=True)
+
     def search(self, sequences: list[str], folder: Path) -> Iterator[Profile]:
         packed = Packed.of(self.database)
         budget, blocks, stored = self._plan(packed, max(map(len, sequences), default=0))
@@ -64,12 +67,14 @@ class Embedded(Engine):
     def _needs(self, longest_query: int) -> Needs:
         return Needs(self.database.residues, longest_query, self.word_chance(), self.program_memory)
 
-    def _plan(self, packed: Packed, longest_query: int) -> tuple[Budget, list[range], Path | None]:
+    def _plan(
+        self, packed: Packed, longest_query: int, *, asked: bool = False
+    ) -> tuple[Budget, list[range], Path | None]:
         largest = -(-len(packed.blocks()[0]) // PAGE)
-        budget = self._needs(longest_query).fit(self.memory, self.threads, largest)
+        budget = self._needs(longest_query).fit(self.memory, self.threads, largest, len(packed.blocks()))
         if budget.pages < largest:
             return budget, packed.blocks(budget.pages), None
-        return budget, packed.blocks(), packed.stored_indexes()
+        return budget, packed.blocks(), packed.stored_indexes(asked=asked)
 
 
 @dataclass(frozen=True)
