@@ -59,9 +59,13 @@ def build_profiles(
         The number of local cores; or a Dask address or Client whose workers share the cache and database.
     """
     residues = _checked(sequences) if isinstance(sequences, Mapping) else read_fasta(sequences)
-    compute = Compute(workers=workers, scheduler=scheduler)
-    core_count(compute)
-    searcher, origin = _plan(db, engine, iterations, evalue, memory)
+    search = Search(db=db, engine=engine, iterations=iterations, evalue=evalue, memory=memory)  # type: ignore[arg-type]
+    return search_with(residues, search, Compute(workers=workers, scheduler=scheduler))
+
+
+def search_with(residues: dict[str, str], search: Search, compute: Compute) -> ProfileSet:
+    """For sequences that a reader has already checked."""
+    searcher, origin = _plan(search)
     if too_long := [id for id, letters in residues.items() if len(letters) > searcher.longest_query]:
         raise InputError(
             f"{some(too_long)}: the {origin.engine} engine takes at most {searcher.longest_query:,} residues. "
@@ -77,7 +81,7 @@ def build_profiles(
         + (f", {len(residues) - len(distinct):,} duplicates." if len(residues) > len(distinct) else ".")
     )
     if missing:
-        search_missing(searcher, cache, missing, compute, memory_given=memory is not None)
+        search_missing(searcher, cache, missing, compute, memory_given=search.memory is not None)
 
     ids = list(residues)
     profiles = ProfileSet.lazy(ids, lambda position: cache.load(ids[position], residues[ids[position]]))
@@ -85,35 +89,20 @@ def build_profiles(
     return profiles
 
 
-def search_with(sequences: dict[str, str], search: Search, compute: Compute) -> ProfileSet:
-    assert search.db is not None
-    return build_profiles(
-        sequences,
-        search.db,
-        search.engine,
-        iterations=search.iterations,
-        evalue=search.evalue,
-        memory=search.memory,
-        workers=compute.workers,
-        scheduler=compute.scheduler,
-    )
-
-
 def origin_of(search: Search) -> Origin:
     """The origin that profiles built with these options would have. Nothing is searched or indexed."""
-    return _plan(search.db, search.engine, search.iterations, search.evalue, search.memory)[1]
+    return _plan(search)[1]
 
 
 def index_database(search: Search, compute: Compute) -> None:
-    engine, origin = _plan(search.db, search.engine, search.iterations, search.evalue, search.memory)
+    engine, origin = _plan(search)
     check_memory(engine, 0, engine.memory)
     replace(engine, threads=core_count(compute)).prepare()
     log.info(f"{origin.database} is ready for the {origin.engine} engine, in {engine.database.folder}")
 
 
-def _plan(
-    db: PathLike | None, engine: str, iterations: int, evalue: float, memory: str | int | None
-) -> tuple[Engine, Origin]:
+def _plan(search: Search) -> tuple[Engine, Origin]:
+    db, iterations, evalue = search.db, search.iterations, search.evalue
     if db is None:
         raise UsageError(
             "FASTA input needs a database: --db FILE. `pssmkit db download swissprot` fetches one."
@@ -125,8 +114,8 @@ def _plan(
         )
     if not isinstance(evalue, Real) or not 0 < evalue <= 100:
         raise UsageError(f"evalue must be above 0 and at most 100, such as 0.001; not {evalue}.")
-    limit = default_memory() if memory is None else parse_size(memory)
-    name, kind = choose(engine)
+    limit = default_memory() if search.memory is None else parse_size(search.memory)
+    name, kind = choose(search.engine)
     version = kind.version()
     database = Database.open(db)
     origin = Origin(
