@@ -134,6 +134,23 @@ def test_the_given_split_keeps_test_rows_out_of_the_model(server, sample):
     assert re.search(rf'value="{model}" selected>Model of made up.zip.* \(no longer here\)', again.text)
 
 
+def test_errors_stand_at_their_field(server, sample):
+    train = {"task": "classify", "labels_text": sample.labels()}
+    for page, form, field in [
+        ("profile", {"start": 500}, "start"),
+        ("train", train | {"split": "given"}, "split"),
+        ("train", train | {"labels_text": f"{sample.labels()}absent\tbasic"}, "labels"),
+        ("train", train | {"task": "regress"}, "columns"),
+        ("extract", {"descriptors": "pse_pssm", "pse_pssm.lag": 100}, "descriptors"),
+        ("extract", {"descriptors": "edp", "profiles_text": sample.made["basic0"], "db": ""}, "db"),
+    ]:
+        assert server.wait(job := server.start(page, form, [sample.alignments()])) == "failed"
+        response = server.get(job)
+        assert list(errors(response)) == [field]
+        assert " --" not in text_of(response)
+        assert 'id="delete"' in response.text
+
+
 def test_numbers(server, sample):
     charge = {id: sum(map(s.count, "KR")) - sum(map(s.count, "DE")) + 0.5 for id, s in sample.made.items()}
     labels = "".join(f"{id}\t{number}\n" for id, number in charge.items())

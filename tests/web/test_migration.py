@@ -59,7 +59,8 @@ def test_every_file_is_at_its_link_and_every_job_in_its_makers_list(tmp_path, re
 
 @pytest.mark.skipif(not shutil.which("psiblast"), reason="the release's model searches with PSI-BLAST")
 def test_its_model_predicts_alike_without_its_job_and_unfinished_jobs_finish(tmp_path, released):
-    with serving(tmp_path) as server:
+    (offered := tmp_path / "offered.model").write_bytes(released[f"{TRAINED}/files/trained.model"])
+    with serving(tmp_path, "--model", offered) as server:
         server.post(f"{TRAINED}/delete")
         model = server.things("models")["Model of twelve.fasta"].rpartition("/")[2]
         pasted = released[f"{PREDICTED}/files/proteins/pasted.txt"]
@@ -71,5 +72,7 @@ def test_its_model_predicts_alike_without_its_job_and_unfinished_jobs_finish(tmp
             pytest.approx(float(then["score"])),
             then["predicted"],
         )
+        job = server.run("predict", {"model": "offered.model", "profiles_text": pasted})
+        assert server.table(job, "predictions.csv") == [now]
         assert server.wait(UNFINISHED) == "done"
         assert len(server.table(UNFINISHED, "features.csv")) == 72

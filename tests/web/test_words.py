@@ -1,6 +1,7 @@
 """Pasted text, messages and descriptors' names, without a server."""
 
 import shlex
+from pathlib import Path
 
 import pytest
 from samples import FORMATS
@@ -16,7 +17,9 @@ from pssmkit.web.forms.fields import FIELDS
 from pssmkit.web.forms.pages import PAGES
 from pssmkit.web.forms.pasted import as_file
 from pssmkit.web.forms.wording import blamed_field, reword
+from pssmkit.web.models import own_database
 from pssmkit.web.steps import command_line
+from pssmkit.web.store import EXAMPLE_DATABASE
 
 A, B = "MKAAELRKLTAEELKTKLVEQQQELFNLRFRHATAQLE", "MSGRGKGGKGLGKGGAKRHRKILRDNIQGITKPA"
 LONG = (A + B)[:70]
@@ -133,6 +136,23 @@ def test_every_field_has_words_and_fills_an_option_or_is_the_forms_own():
     own = {name for page in PAGES.values() for name in page.fields if page.option(name) is None}
     assert own == {"name", "aligned", "task", "format", "picture", "first", "second"}
     assert {name for page in PAGES.values() for name in page.fields} == set(FIELDS)
+
+
+def test_only_the_servers_embeddings_are_offered(client):
+    assert 'name="embedding"' not in client().get("/train").text
+    assert '<option value="some/model">' in client(embeddings=("some/model",)).get("/train").text
+
+
+def test_a_models_database_is_found_among_those_offered():
+    offered = {"uniref.fasta": Path("now/uniref.fasta"), "database.fasta.gz": Path("own/database.fasta.gz")}
+    for name, path, found in [
+        ("uniref.fasta", None, offered["uniref.fasta"]),  # trained on a store
+        ("uniref.fasta", "before/uniref.fasta", offered["uniref.fasta"]),
+        ("other.fasta", "before/other.fasta", Path("before/other.fasta")),
+        ("database.fasta.gz", "deleted job/example/database.fasta.gz", EXAMPLE_DATABASE),
+        (None, None, None),
+    ]:
+        assert own_database({"database": name, "database_path": path}, offered) == found
 
 
 def test_the_command_line_gives_back_the_options():

@@ -31,6 +31,7 @@ _PHRASES = {
         "aligned",
         f"tick “{FIELDS['aligned'].label}”",
     ),
+    r"give it the extension \.afa": ("aligned", f"upload it as NAME.afa or tick “{FIELDS['aligned'].label}”"),
     r"\bINPUT\b": ("profiles", f"“{FIELDS['profiles'].label}”"),
     r" \(or nan\)": ("on_error", ""),
 }

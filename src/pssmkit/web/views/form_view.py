@@ -195,7 +195,7 @@ class FormView:
         for role in [role for role in ROLES if role not in unfit]:
             own = [text for text in asked if text.startswith(f"{role}=")]
             found = ", ".join(_title(column) for column in self.columns if column.role == role) or "none"
-            choices = [Choice("", "Automatic" if own or self.error else f"{found} (as found)")]
+            choices = [Choice("", "Automatic" if own or self.error else f"{found} (auto)")]
             for column in self.columns:
                 named = column.header and headers.count(column.header) == 1
                 choices.append(Choice(f"{role}={column.header if named else column.number}", _title(column)))

@@ -24,7 +24,7 @@ _SHOWN_LABELS = 20
 
 
 def check(store: Store, job: Job) -> dict[str, Any]:
-    with _reading("profiles"):
+    with reading("profiles"):
         searching = searches(request_of(job.steps[0]))
     if searching and store.noted(job, "form", {}).get("aligned"):
         raise InputError(
@@ -37,7 +37,7 @@ def check(store: Store, job: Job) -> dict[str, Any]:
     understood: dict[str, Any] = {"searches": searching, "long": False}
     has_table = any(getattr(request, name, None) for name in ("pairs", "sites"))
     if job.page != "profile" and (searching or has_table or job.page not in ("build", "extract")):
-        with _reading("profiles"):
+        with reading("profiles"):
             proteins = Unsearched(inputs_of(request), request)
             profiles = proteins.collect()
         understood |= {"proteins": len(profiles), "to_search": proteins.to_search}
@@ -53,7 +53,7 @@ def check(store: Store, job: Job) -> dict[str, Any]:
 
 
 @contextmanager
-def _reading(field: str) -> Iterator[None]:
+def reading(field: str) -> Iterator[None]:
     """For an error that does not say where it belongs."""
     try:
         yield
@@ -71,7 +71,7 @@ def _tables(request: Any, profiles: ProfileSet) -> dict[str, Any]:
         given = {"labels": labelled_inputs(request.profiles, others, request)} | given  # type: ignore[arg-type]
     tables = []
     for name, source in given.items():
-        with _reading(name):
+        with reading(name):
             tables.append(_read(request, name, source, profiles))
     if not tables:
         return {}
@@ -86,6 +86,13 @@ def _tables(request: Any, profiles: ProfileSet) -> dict[str, Any]:
         found["labels"] = counts.most_common(_SHOWN_LABELS)
     if splits := getattr(tables[0], "splits", None):
         found["splits"] = Counter(splits).most_common()
+    elif (
+        getattr(request, "split", None) == "given" and request.test is None
+    ):  # said now, not after the search
+        raise InputError(
+            f"{tables[0].name}: no column marks rows as train or test. Add one, or give the test rows with --test.",
+            "split",
+        )
     return found
 
 
@@ -102,7 +109,7 @@ def _read(request: Any, name: str, source: Any, profiles: ProfileSet) -> Any:
 
 
 def _screened(request: PpiScreen, profiles: ProfileSet) -> int:
-    with _reading("bait"):
+    with reading("bait"):
         baits = len(set(profiles.id_index.locate(request.bait or [], "Baits"))) or len(profiles)
     pairs = baits * len(profiles) - baits * (baits + 1) // 2 + baits * request.self_pairs
     if min(pairs, request.top or (request.partners or pairs) * baits) > MAX_SCREENED_ROWS:

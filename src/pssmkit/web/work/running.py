@@ -11,6 +11,7 @@ from pssmkit.runtime.progress import log
 from pssmkit.web.models import about_model
 from pssmkit.web.steps import Step, request_of, without_database
 from pssmkit.web.store import Job
+from pssmkit.web.work.checking import reading
 from pssmkit.web.work.proteins import one_profile
 from pssmkit.workflows.requests import run
 
@@ -50,7 +51,8 @@ def _draw(steps: list[Step]) -> list[str]:
     profile = one_profile(request_of(steps[0]))
     for step in steps:
         request = replace(request_of(step), profiles=[profile], protein=None, db=None, sequences=None)
-        run(request, step["output"])
+        with reading("start"):  # the profile is sound, so only the range can be at fault
+            run(request, step["output"])
     files = [step["output"] for step in steps]
     try:
         write_profiles([profile], "pssm/")
