@@ -26,15 +26,14 @@ def kept(server, job, field="profiles"):
 
 def test_built_profiles_are_downloaded_and_used_and_outlast_their_job(server, sample):
     files = zipped({f"{id}.fasta": fasta({id: letters}) for id, letters in sample.real.items()})
-    job = server.run(
-        "build", {"db": DATABASE, "name": "Three of yeast"}, [("profiles", "fasta files.zip", files)]
-    )
+    job = server.run("build", {"db": DATABASE, "name": "Three"}, [("profiles", "fasta files.zip", files)])
     with zipfile.ZipFile(io.BytesIO(server.get(f"{job}/files/pssms.zip").content)) as archive:
         pssms = {
             name.removesuffix(".pssm"): parse_pssm(archive.read(name).decode()) for name in archive.namelist()
         }
     assert {id: letters for id, (letters, _) in pssms.items()} == sample.real
     store = made_by(server, job)
+    server.post(f"/things/{job[6:]}/rename", {"name": "Three of yeast"})
     server.post(f"{job}/delete")
     assert "Three of yeast.profiles" in server.get(f"/things/{store}/download").headers["Content-Disposition"]
     job = server.run("extract", {"profiles_kept": store, "db": DATABASE, "descriptors": "aac_pssm"})
@@ -119,7 +118,7 @@ def test_the_given_split_keeps_test_rows_out_of_the_model(server, sample):
     job = server.run(
         "train", form | {"labels_text": "\n".join(["id\tlabel\tsplit", *rows])}, [sample.alignments()]
     )
-    model = made_by(server, job)
+    model = made_by(server, trained := job)
     predicted = server.run("predict", {"model": model}, [sample.alignments()])
     known = {row["id"]: row["known"] for row in server.table(predicted, "predictions.csv")}
     assert known == {id: "no" if id[-1] in "012" else "yes" for id in sample.made}
@@ -128,7 +127,7 @@ def test_the_given_split_keeps_test_rows_out_of_the_model(server, sample):
     job = server.run("predict", {"model": model, "db": DATABASE, "force": 1}, files)
     assert [row["id"] for row in server.table(job, "predictions.csv")] == list(sample.real)
 
-    server.post(f"/things/{model}/delete")
+    server.post(f"{trained}/delete", {"also": model})
     again = server.get(f"/predict?like={predicted[6:]}")
     assert "That model was deleted" in errors(again)["model"]
     assert re.search(rf'value="{model}" selected>Model of made up.zip.* \(no longer here\)', again.text)
@@ -144,7 +143,8 @@ def test_errors_stand_at_their_field(server, sample):
         ("extract", {"descriptors": "pse_pssm", "pse_pssm.lag": 100}, "descriptors"),
         ("extract", {"descriptors": "edp", "profiles_text": sample.made["basic0"], "db": ""}, "db"),
     ]:
-        assert server.wait(job := server.start(page, form, [sample.alignments()])) == "failed"
+        job = server.start(page, form, [sample.alignments()])
+        assert server.wait(job) == "failed"
         response = server.get(job)
         assert list(errors(response)) == [field]
         assert " --" not in text_of(response)

@@ -101,7 +101,9 @@ def rename(id: str) -> ResponseReturnValue:
     thing, name = _found(id), tidy(request.form.get("name", ""))
     if not name or id in EXAMPLES:
         abort(400, "The example keeps its name." if name else "Type a name.")
-    site.jobs.change(id, lambda record: setattr(record, "name", name))
+    made = map(site.store.get, thing.made.values()) if isinstance(thing, Job) else ()
+    for each in [thing, *(product for product in made if product and product.name == thing.name)]:
+        site.jobs.change(each.id, lambda record: setattr(record, "name", name))
     return redirect(link_to(thing), 303)
 
 
