@@ -82,8 +82,8 @@ def test_fusion_prefers_the_telling_block_and_landmarks_change_little(classes, m
     new, _, truth, _, _ = problem(300, classes, seed=1)
     exact, held_out, shares = fit_fusion(*problem(300, classes), 0)
     assert shares["0"] > 0.7
-    monkeypatch.setattr(fusion, "MAX_LANDMARKS", 150)
-    monkeypatch.setattr(fusion, "_TUNING_ROWS", 150)
+    for limit in ("MAX_EXACT_ROWS", "_LANDMARKS", "_TUNING_ROWS"):
+        monkeypatch.setattr(fusion, limit, 150)
     rough, roughly_held_out, _ = fit_fusion(*problem(300, classes), 0)
     assert len(rough.linear.weights) == 150
     assert np.corrcoef(exact.decide(new).ravel(), rough.decide(new).ravel())[0, 1] > 0.97

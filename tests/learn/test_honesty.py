@@ -51,8 +51,7 @@ def test_predictions_flag_what_they_rest_on(monkeypatch, caplog):
     assert classify.train(profiles, labels).predict(new).get("flags").tolist() == flags
     assert "Flagged too_short, 1 protein (peptide)" in caplog.text
     for module in (blend, fusion):
-        monkeypatch.setattr(module, "MAX_LANDMARKS", 20)
-    monkeypatch.setattr(fusion, "_TUNING_ROWS", 20)
+        monkeypatch.setattr(module, "MAX_EXACT_ROWS", 20)
     assert classify.train(profiles, labels).predict(new[:1])["flags"][0] == "thinned_training"
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -85,9 +86,14 @@ def _read_tables(request: Labelled | Paired, read: Callable[..., Any], given: An
         if "test" in (splits or ()):
             raise UsageError(f"{tables[0].name} already has rows marked test. Leave out --test.", "test")
         splits = [*(splits or ["train"] * len(tables[0])), *["test"] * len(tables[1])]
+    summary = " ".join(table.summary for table in tables)
+    for path in filter(
+        Path.is_file, map(Path, request.files())
+    ):  # a report is shared, but not its author's folders
+        summary = summary.replace(str(path), path.name)
     return tables, {
         "name": " and ".join(table.name for table in tables),
-        "summary": " ".join(table.summary for table in tables),
+        "summary": summary,
         "splits": None if splits is None else np.array(splits, object),
     }
 

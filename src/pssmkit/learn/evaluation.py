@@ -199,7 +199,7 @@ def assemble(
     for division, result in zip(divisions, results, strict=True):
         audit += audit_folds(division, result)
     facts: dict[str, Any] = {
-        "table": Path(data.name).name,
+        "table": " and ".join(Path(name).name for name in data.name.split(" and ")),
         "columns": data.summary,
         "proteins": len(np.unique(data.samples.copy)) if unit == "pair" else len(data.samples.proteins),
         "proteins_without_hits": sum(len(each.items) for each in audit if each.check == "no_hits"),

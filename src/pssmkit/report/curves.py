@@ -16,7 +16,7 @@ from pssmkit.plot.style import COLOURS, short, styled
 from pssmkit.report.words import heading
 
 _DASHES = ("-", "--", "-.", ":")
-_GUIDE: dict[str, Any] = {"color": "#9aa4ad", "linewidth": 0.8, "linestyle": ":", "zorder": 0}
+_GUIDE: dict[str, Any] = {"color": "#6b7680", "linewidth": 1, "linestyle": ":", "zorder": 0}
 _MOST_POINTS = 400
 _MOST_DOTS = 1500
 

@@ -40,7 +40,7 @@ def figure(metrics: Metrics, name: str) -> str:
     if MEASURES[name].percentage:
         return f"{value:.2%}"
     return (
-        f"{value:.3f}" if 0.01 <= abs(value) < 1000 or not MEASURES[name].lower_is_better else f"{value:.3g}"
+        f"{value:z.3f}" if 0.01 <= abs(value) < 1000 or not MEASURES[name].lower_is_better else f"{value:.3g}"
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pssmkit.learn.estimators.fusion import MAX_LANDMARKS, fit_fusion
+from pssmkit.learn.estimators.fusion import MAX_EXACT_ROWS, fit_fusion
 from pssmkit.learn.estimators.matrix import FeatureMatrix
 from pssmkit.learn.estimators.members import Learner, Member, Training, cross_fit
 from pssmkit.learn.estimators.votes import Votes
@@ -60,7 +60,7 @@ def fit_blend(
         fusion, held_out, shares = fit_fusion(
             rows.values, rows.blocks, target.encode(labels), training.weights, training.groups, training.seed
         )
-        members.append(Member(fusion, held_out, len(rows) > MAX_LANDMARKS))
+        members.append(Member(fusion, held_out, len(rows) > MAX_EXACT_ROWS))
     if others := [learner for learner in learners if learner.method != FUSION]:
         members += cross_fit(training, others, compute)
     scores, links = [member.held_out for member in members], None

@@ -15,7 +15,8 @@ from pssmkit.learn.estimators.matrix import Block
 from pssmkit.learn.folds import assign_folds
 from pssmkit.learn.model_file import ensure, stored
 
-MAX_LANDMARKS = 4000
+MAX_EXACT_ROWS = 5500  # a scan of a protein of 290 residues
+_LANDMARKS = 4000
 _TUNING_ROWS = 1500
 _TUNING_STEPS = 8
 _START_RIDGE = 0.3
@@ -49,7 +50,8 @@ def fit_fusion(
     """The model, each row's score with its group held out, and each kernel's share of the sum."""
     targets = targets - weights @ targets / weights.sum()
     shuffled = np.random.default_rng(seed).permutation(len(values))
-    kept, tuning = np.sort(shuffled[:MAX_LANDMARKS]), np.sort(shuffled[:_TUNING_ROWS])
+    exact = len(values) <= MAX_EXACT_ROWS
+    kept, tuning = np.sort(shuffled if exact else shuffled[:_LANDMARKS]), np.sort(shuffled[:_TUNING_ROWS])
     offered = kernels_for(blocks, values, kept)
     matrices, among = np.empty((len(offered), len(tuning), len(tuning)), np.float32), values[tuning]
     for matrix, kernel in zip(matrices, offered.values(), strict=True):
@@ -64,7 +66,7 @@ def fit_fusion(
     ]
     shares = dict(zip(offered, (strengths / strengths.sum()).tolist(), strict=True))
     del matrices, offered, among
-    if len(values) > MAX_LANDMARKS:
+    if not exact:
         fold = assign_folds(groups, min(5, len(np.unique(groups))), seed, targets[:, 0] > 0)
         coefficients, held_out = _solve_on_landmarks(views, values, kept, targets, weights / ridge, fold)
     else:
