@@ -72,12 +72,12 @@ def test_descriptors_from_a_refusal_and_a_failure_to_a_table(page, server, cli, 
     expect(page.locator("#profiles-error")).to_contain_text("my 3.pssm")
     expect(page.locator("#profiles-error")).to_contain_text("If a protein cannot be used: Skip it")
     upload(page, "#profiles", {"my 3.pssm": PSSM})
-    before = len(server.get("/library?q=Twice").text.split("<li>"))
+    before = len(page.request.get("/library?q=Twice").text().split("<li>"))
     page.fill("#name", "Twice clicked")
     with page.expect_navigation():
         page.dblclick("#run")
     expect(page.locator("#size")).to_contain_text("5 rows and 121 columns", timeout=PATIENCE)
-    assert len(server.get("/library?q=Twice").text.split("<li>")) == before + 1
+    assert len(page.request.get("/library?q=Twice").text().split("<li>")) == before + 1
 
     name, table = download(page, "Table (CSV)")
     rows, scores = list(csv.DictReader(table.splitlines())), parse_pssm(PSSM.decode())[1]

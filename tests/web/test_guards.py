@@ -25,6 +25,12 @@ def test_other_names_and_origins_are_refused(server):
     assert server.post("/extract", *QUICK, headers={"Origin": server.url}).status_code == 303
 
 
+def test_another_user_of_the_machine_cannot_list_what_was_made(server):
+    job, stranger = server.run("extract", *QUICK), Server(server.link)
+    assert job in server.get("/library?shelf=jobs").text
+    assert (stranger.things("jobs"), stranger.things("uploads")) == ({}, {})
+
+
 def test_a_token_guards_every_page(client):
     visitor = client(token=TOKEN, public=True)
     paths = (

@@ -1,6 +1,7 @@
 """A folder that the first release wrote: a table, a failure, a refused form, a picture, a model, its prediction,
 and a job that was not finished. cookie.txt is the cookie of their maker."""
 
+import re
 import shutil
 import tarfile
 from pathlib import Path
@@ -61,6 +62,7 @@ def test_every_file_is_at_its_link_and_every_job_in_its_makers_list(tmp_path, re
 def test_its_model_predicts_alike_without_its_job_and_unfinished_jobs_finish(tmp_path, released):
     (offered := tmp_path / "offered.model").write_bytes(released[f"{TRAINED}/files/trained.model"])
     with serving(tmp_path, "--model", offered) as server:
+        server.get(re.search(r"/library\S+", server.log.read_text())[0])
         server.post(f"{TRAINED}/delete")
         model = server.things("models")["Model of twelve.fasta"].rpartition("/")[2]
         pasted = released[f"{PREDICTED}/files/proteins/pasted.txt"]

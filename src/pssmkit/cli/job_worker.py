@@ -30,7 +30,6 @@ def _listen(pipe: TextIO, orders: queue.SimpleQueue[str]) -> None:
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, _interrupt)
     keep_freed_memory()
     # Orders and reports get descriptors of their own, which a job's programs can neither read nor print to.
     pipe, reports = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w", buffering=1)
@@ -47,7 +46,11 @@ def main() -> None:
         while orders.empty() and next(preparations, None):
             pass
         order = json.loads(orders.get())
-        report(outcome=carry_out(Store(Path(order["store"])), Job(**order["job"]), report))
+        # Only a job has anything to clean up. Between jobs the signal simply ends the process, even mid-import.
+        signal.signal(signal.SIGTERM, _interrupt)
+        outcome = carry_out(Store(Path(order["store"])), Job(**order["job"]), report)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        report(outcome=outcome)
 
 
 if __name__ == "__main__":

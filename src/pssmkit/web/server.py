@@ -66,9 +66,8 @@ def run_server(
     _stop_with_the_terminal()
     with jobs:
         log.info(f"Open {site}{f'?{urlencode(entry)}' if entry else ''}")
-        if settings.shared:
-            everything = f"{site}library?{urlencode(entry | {'key': keeper_key(app)})}"
-            log.info(f"Each visitor's lists are their own. This link, for you alone, lists all: {everything}")
+        everything = f"{site}library?{urlencode(entry | {'key': keeper_key(app)})}"
+        log.info(f"Each browser lists what was made in it. This link, for you alone, lists all: {everything}")
         log.info(f"Results are kept in {settings.folder}. Ctrl-C stops the server.")
         server.run()
 

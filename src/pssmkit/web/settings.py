@@ -26,8 +26,3 @@ class Settings:
     public: bool = False
     """Whether other machines can reach the server."""
     host_names: frozenset[str] = frozenset()
-
-    @property
-    def shared(self) -> bool:
-        """Whether it is set up for more people than the one who started it."""
-        return self.token is not None or bool(self.host_names)

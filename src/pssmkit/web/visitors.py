@@ -12,7 +12,6 @@ from flask.sessions import SecureCookieSessionInterface
 from itsdangerous import BadData
 
 from pssmkit.runtime.atomic import atomic_file
-from pssmkit.web.settings import Settings
 from pssmkit.web.store import Thing
 
 _FIRST_COOKIE = "pssmkit"
@@ -58,12 +57,13 @@ def become_keeper(key: str) -> bool:
     return fits
 
 
-def sees_all(settings: Settings) -> bool:
-    return not settings.shared or session.get("keeper", False)
+def sees_all() -> bool:
+    """Even on loopback a visitor may be someone else: machines have several users."""
+    return session.get("keeper", False)
 
 
-def own(things: Iterable[Thing], settings: Settings) -> list[Thing]:
-    owners, everything = set(session["owners"]), sees_all(settings)
+def own(things: Iterable[Thing]) -> list[Thing]:
+    owners, everything = set(session["owners"]), sees_all()
     return [thing for thing in things if everything or thing.owner in owners]
 
 

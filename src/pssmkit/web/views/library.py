@@ -59,7 +59,7 @@ def library() -> ResponseReturnValue:
         counts={name: counts[name] for name in _SHELVES.values()},
         things=[thing for thing in things if _SHELVES[thing.kind] == shelf][part.start : part.stop],
         part=part,
-        sees_all=visitors.sees_all(site.settings),
+        sees_all=visitors.sees_all(),
     )
 
 

@@ -25,7 +25,7 @@ class Site:
 
     def things(self) -> list[Thing]:
         """Those that the visitor's lists show, the newest first."""
-        return visitors.own(self.store.all(), self.settings)
+        return visitors.own(self.store.all())
 
 
 site = cast(Site, LocalProxy(lambda: current_app.extensions["site"]))
