@@ -33,7 +33,7 @@ from pssmkit.search.engines.psiblast import Psiblast
 
 TUNING = 300  # the engines' settings were chosen on proteins before this one in the shuffle
 PROTEINS = 201
-FEW = 24  # for the slow engines
+FEWER = {"psiblast": 24, "hmmer": 12}  # for the slow engines
 
 
 def proteins():
@@ -114,7 +114,7 @@ def engines(options):
     row("Plain psiblast", len(times), sum(times) / len(times), "1x")
     row("No search", len(times), "", "", *agreement([Estimate(each).scores for each in sequences], theirs))
     for name in options.engines:
-        count = FEW if name in ("psiblast", "hmmer") else len(sequences)
+        count = FEWER.get(name, len(sequences))
         indexing, _ = pssmkit("db", "index", options.database, "--engine", name)
         ours, seconds, gigabytes = build(sequences[:count], options.database, "--engine", name)
         speed = f"{sum(times[:count]) / seconds:.3g}x"
@@ -144,7 +144,7 @@ def tenfold(options):
         row(
             f"{Database.open(database).residues:,}",
             *indexing,
-            *build(proteins(), database, "--memory", "2G")[1:],
+            *build(proteins()[:100], database, "--memory", "2G")[1:],
         )
 
 

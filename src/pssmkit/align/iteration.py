@@ -23,6 +23,8 @@ class Iteration:
         self.passes = 0
         self.candidates = np.empty(0, CANDIDATE)
         """Those of all passes."""
+        self.contenders = np.empty(0, np.int64)
+        """The subjects that have been significant before correction in any finished round."""
         self._round = Round(self.wanted, evalue)
         self._drafted = self._known = np.empty(0, np.int64)
 
@@ -32,6 +34,7 @@ class Iteration:
         self.candidates = strongest(np.concatenate([self.candidates, found]))
         self._round.add(found["subject"], found["length"], read)
         if self.passes > 1:
+            self.contenders = np.union1d(self.contenders, self._round.contenders["subject"])
             subjects, query = self._draft()
             converged = np.isin(subjects, self._known).all()
             if not converged:

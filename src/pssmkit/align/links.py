@@ -80,7 +80,7 @@ class ByProfile(_Indexed):
     def links(self, protein: int) -> Links:
         scores = widened(np.rint(self.matrices[protein]).clip(-_HIGHEST_SCORE, _HIGHEST_SCORE))
         trigger = int(2 * (self.needed + math.log2(len(scores) * self.lengths.min())))
-        probe = index_probe(scores, self.index.shape, self.chance, trigger, mask=False)
+        probe = index_probe(scores, self.index.shape, self.chance / 2, trigger, mask=False)
         found, sums = _best_of_each(find_seeds(self.index, probe), self.starts)
         bits = self._bits(sums, len(scores), found)
         strong = (bits >= self.needed) & (found != protein)

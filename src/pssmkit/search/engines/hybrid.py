@@ -15,11 +15,12 @@ from pssmkit.search.engines.psiblast import Psiblast, make_database, run_psiblas
 from pssmkit.search.packed import Packed
 from pssmkit.search.sources import BlastDatabase
 
+_NEAR_MISSES = 100  # that PSI-BLAST may judge otherwise; the rest would only cost time
 _TEXT = np.frombuffer(LETTERS.encode().ljust(MASKED) * 2, np.uint8)
 
 
 class Hybrid(Embedded):
-    chance = 4e-5
+    chance = 1.5e-5
     program_memory = 150 * MEGABYTE
 
     @staticmethod
@@ -29,7 +30,10 @@ class Hybrid(Embedded):
     def finish(self, iteration: Iteration, packed: Packed, folder: Path) -> Profile:
         if not len(iteration.candidates):
             return iteration.estimate.profile()
-        shortlist = np.sort(iteration.candidates, order="subject")  # PSI-BLAST breaks ties by this order
+        candidates = iteration.candidates
+        wanted = np.isin(candidates["subject"], iteration.contenders)
+        wanted[np.flatnonzero(~wanted)[:_NEAR_MISSES]] = True
+        shortlist = np.sort(candidates[wanted], order="subject")  # PSI-BLAST breaks ties by this order
         letters, starts = packed.read(shortlist["subject"], shortlist["length"])
         text = _TEXT[letters].tobytes()
         with programs.scratch(folder) as own:
