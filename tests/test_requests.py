@@ -34,6 +34,13 @@ def test_the_same_keywords_work_everywhere():
         )
 
 
+def test_profiles_and_rows_may_be_generators():
+    task = job("protein classes")
+    rows = zip(task.table.protein, task.table.label, strict=True)
+    model = learn.classify.train(iter(task.profiles), rows, descriptors="aac_pssm")
+    assert model.predict(iter(task.profiles)).id.tolist() == task.profiles.ids
+
+
 def test_groups_of_options_can_be_passed_whole():
     request = PpiEvaluate(
         "p", "q", method=Method(preset="lcpssmmf", seed=3), seed=4, compute=Compute(workers=5)

@@ -6,7 +6,7 @@ field's docstring is its help.
 
 import ast
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import MISSING, dataclass, fields
 from functools import cache
 from itertools import pairwise
@@ -74,6 +74,11 @@ class Request(Compute, Search, Tables, Source):
         self.adopt(self.compute)
         self.set("compute", Compute(workers=self.workers, scheduler=self.scheduler))
         check_choices(self)
+        for field in fields(self):
+            if isinstance(
+                value := getattr(self, field.name), Iterator
+            ):  # a job may look at it more than once
+                self.set(field.name, list(value))
 
     def set(self, name: str, value: Any) -> None:
         """For __post_init__, which puts what was given into one form."""
