@@ -13,7 +13,7 @@ from pssmkit.core.errors import ProgramError
 from pssmkit.core.limits import MAX_FILE_BYTES
 from pssmkit.formats.document import read_limited, reading
 from pssmkit.runtime.progress import track
-from pssmkit.search.download import _fetch
+from pssmkit.search.download import fetch_file
 
 GITHUB = "https://github.com"
 Files = dict[str, bytes]
@@ -77,5 +77,5 @@ def _read(address: str) -> bytes:
     if "://" not in address:
         with reading(address):
             return Path(address).expanduser().read_bytes()
-    _fetch(address, stream := io.BytesIO(), lambda steps: None, MAX_FILE_BYTES)
+    fetch_file(address, stream := io.BytesIO(), lambda steps: None, MAX_FILE_BYTES)
     return stream.getvalue()

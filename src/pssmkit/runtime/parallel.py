@@ -56,7 +56,8 @@ def ordered_map(
                 "A worker was killed, probably for lack of memory. Use fewer workers."
             ) from error
         finally:
-            for future in pending:
+            # Local pools drop their own work as they shut down, and loky fails on futures that were cancelled.
+            for future in pending if compute.scheduler is not None else ():
                 future.cancel()
 
 

@@ -81,7 +81,7 @@ def _download(url: str, target: Path, size: int, md5: str) -> None:
             f"Downloading {url.rpartition('/')[2]} (MB)", (size - stream.tell()) // MEGABYTE
         ) as advance:
             if stream.tell() < size:
-                _fetch(url, stream, advance, size)
+                fetch_file(url, stream, advance, size)
     if _md5(partial) != md5:
         partial.unlink()
         raise ProgramError(f"{url} arrived damaged: its MD5 sum is not the published one. Run again.")
@@ -91,7 +91,7 @@ def _download(url: str, target: Path, size: int, md5: str) -> None:
 def _published(folder: str, file: str) -> tuple[str, int, str]:
     """The release's name, and the file's size and MD5 sum."""
     url, text = f"{folder}/RELEASE.metalink", io.BytesIO()
-    _fetch(url, text, lambda steps: None, _LARGEST_METALINK)
+    fetch_file(url, text, lambda steps: None, _LARGEST_METALINK)
     with suppress(ElementTree.ParseError):
         root = ElementTree.fromstring(text.getvalue())
         size = root.findtext(f".//{{*}}file[@name='{file}']/{{*}}size", "").strip()
@@ -101,7 +101,7 @@ def _published(folder: str, file: str) -> tuple[str, int, str]:
     raise ProgramError(f"{url} gives no checksum for {file}. Try again later, or use another --mirror.")
 
 
-def _fetch(url: str, stream: IO[bytes], advance: Advance, most: int) -> None:
+def fetch_file(url: str, stream: IO[bytes], advance: Advance, most: int) -> None:
     """Append the rest of the file. Only failures that bring it no further count against the tries."""
     import requests
 

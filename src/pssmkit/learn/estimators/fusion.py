@@ -176,6 +176,7 @@ def _solve_on_landmarks(
     core = _kernel(views, values[kept]) + 1.0
     core.flat[:: len(core) + 1] += sum(view.weight for view in views) / 100
     root = linalg.cholesky(core.astype(np.float64), lower=True).astype(np.float32)
+    del core
     roots = np.sqrt(weights).astype(np.float32)[:, None]
     features = np.empty((len(values), len(kept)), np.float32)
     for start in range(0, len(values), _ROWS_AT_ONCE):
@@ -186,12 +187,14 @@ def _solve_on_landmarks(
         )
     wanted = (targets * roots).astype(np.float32)
     folds = [np.flatnonzero(fold == k) for k in np.unique(fold)]
-    grams = [own.T @ own for own in (features[rows] for rows in folds)]
-    gram, moments = sum(grams, np.eye(len(kept))), features.T @ wanted
+    gram, moments = np.eye(len(kept)), features.T @ wanted
+    for own in (features[rows] for rows in folds):
+        gram += own.T @ own
     held_out = np.empty_like(targets)
-    for rows, own_gram in zip(folds, grams, strict=True):
-        factor = linalg.cho_factor(gram - own_gram, overwrite_a=True, check_finite=False)
-        solved = linalg.cho_solve(factor, moments - features[rows].T @ wanted[rows])
-        held_out[rows] = features[rows] @ solved.astype(np.float32) / roots[rows]
+    for rows in folds:
+        own = features[rows]  # its part of the sum is made again, as five of them would take much memory
+        factor = linalg.cho_factor((gram - own.T @ own).T, overwrite_a=True, check_finite=False)
+        solved = linalg.cho_solve(factor, moments - own.T @ wanted[rows])
+        held_out[rows] = own @ solved.astype(np.float32) / roots[rows]
     solved = linalg.cho_solve(linalg.cho_factor(gram, overwrite_a=True), moments)
     return linalg.solve_triangular(root.T.astype(np.float64), solved), held_out
