@@ -146,6 +146,9 @@ def test_profiles_of_another_origin_or_descriptor_revision_are_refused(caplog):
         with pytest.raises(PssmkitError, match=r"another (program|engine|database).*--force"):
             trained.predict(other, [("p0", "p1")])
     assert len(trained.predict(other, [("p0", "p1")], force=True)) == 1 and "another database" in caplog.text
+    versioned = train(built(engine="hmmer", engine_version="method 1"), pairs(), **QUICK)
+    versioned.predict(built(engine="hmmer", engine_version="method 2"), [("p0", "p1")])
+    assert "another version of it (method 1)" in caplog.text
     with pytest.raises(PssmkitError, match="revision 0 of aac_pssm"):
         replace(trained, recipe=replace(trained.recipe, revisions=[0])).predict(built(), [("p0", "p1")])
 

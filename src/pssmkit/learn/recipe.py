@@ -157,6 +157,12 @@ class Recipe:
             )
             _object(problem, "Build them as the model's were", force or word not in DECISIVE)
             return
+        versions = {each.get("engine_version") for each in self.origins} - {None}
+        if origin.engine_version and versions and origin.engine_version not in versions:
+            log.warning(
+                f"{subject} built by {origin.engine} ({origin.engine_version}), and the model's training profiles by "
+                f"another version of it ({min(map(str, versions))}). Scores may shift a little; train again to match."
+            )
         if unknown:
             log.warning(
                 f"{subject} read from a source that does not record its {' or '.join(unknown)}. Take care to "
