@@ -34,7 +34,8 @@ def names_by_identity(data: Dataset, identity: np.ndarray, rows: np.ndarray) -> 
     names = defaultdict(dict)  # type: ignore[var-annotated]
     for same, name in zip(identity[rows].tolist(), data.samples.take(rows).names(), strict=True):
         names[same][name] = None
-    return list(dict.fromkeys(" = ".join(each) for each in names.values()))
+    most = 1 if data.samples.unit == "pair" else None  # its other name is the same pair, turned round
+    return list(dict.fromkeys(" = ".join(list(each)[:most]) for each in names.values()))
 
 
 def _repeats(data: Dataset) -> Iterator[Finding]:
