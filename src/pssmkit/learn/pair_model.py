@@ -174,6 +174,6 @@ class PairModel(Model):
             "score": scores,
             "predicted": (scores > 0.5).astype(np.int64),
             "basis": np.array(CASES, object)[(first < 0).astype(np.intp) + (second < 0)],
-            "known": np.array(KNOWN, object)[self.states(first, second)],
             "flags": flag_column(proteins.flags, np.column_stack([a, b])),
+            "known": np.array(KNOWN, object)[self.states(first, second)],
         }
