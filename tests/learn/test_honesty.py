@@ -34,7 +34,10 @@ def test_a_baseline_gets_its_threshold_as_the_model_does():
     }
     result = classify.evaluate(profiles, labels, descriptors="aac_pssm", folds=2, split="random")["random"]
     length = result.baselines["protein_length"]
-    assert length.estimates[:, 1].max() < 0.5 and result.baseline_means["protein_length"]["sensitivity"] > 0.3
+    means = result.baseline_means["protein_length"]
+    # A threshold of one half would call no row positive, and both rates would be zero.
+    assert length.estimates[:, 1].max() < 0.5
+    assert means["sensitivity"] > 1 - means["specificity"]
 
 
 def test_predictions_flag_what_they_rest_on(monkeypatch, caplog):

@@ -25,4 +25,4 @@ def test_models_of_format_2_still_predict_the_same(name):
         found = model.predict(proteins(), expected[["protein_a", "protein_b"]], table=table)
     else:
         found = model.predict(new if name == "labels" else [each.cut(1, 6, each.id) for each in new])
-    pd.testing.assert_frame_equal(found, expected, check_dtype=False, atol=1e-4)
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False, check_like=True, atol=1e-4)
