@@ -7,7 +7,7 @@ from difflib import get_close_matches
 class PssmkitError(Exception):
     """Base of every error that the user's input can cause. The message gives place, cause and remedy.
 
-    ``field`` names the option at fault, as Python spells it, so that a form can show the error beside it.
+    Its ``field`` is the name of the keyword at fault, or None.
     """
 
     def __init__(self, message: str, field: str | None = None) -> None:

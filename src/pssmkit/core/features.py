@@ -14,13 +14,17 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Features:
-    """One row per protein, residue or pair."""
+    """One row per protein, residue or pair, as ``extract`` returns them.
+
+    ``Features(keys, columns, values)`` makes such a table from your own numbers.
+    """
 
     keys: dict[str, list[Any]]
     """The columns that come before the values: ``id``, ``position``, ``protein_a`` and the like."""
     columns: list[str]
+    """The name of each column of ``values``."""
     values: np.ndarray
-    """float64, rows x columns."""
+    """A float64 array of rows x columns."""
     problems: list[str] = field(default_factory=list)
     """One message for each protein that was skipped, or given NaN, on request."""
     labels: np.ndarray | None = None
@@ -28,7 +32,7 @@ class Features:
     descriptors: tuple[str, ...] = ()
     """The specs that gave the values, with every parameter spelled out."""
     origins: tuple[Origin, ...] = ()
-    """Each way in which the profiles were made. Parquet and NPZ files record these two, and the next."""
+    """An ``Origin`` for each way in which the profiles were made."""
     embedding: dict[str, Any] | None = None
     """The language model's name, revision, pooling and fingerprint, if one gave columns."""
 

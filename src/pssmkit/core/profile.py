@@ -21,22 +21,28 @@ class Origin:
     format: str | None = None
     """The format it was first read from; None if pssmkit built it."""
     engine: str | None = None
+    """The search engine, such as ``embedded``."""
     engine_version: str | None = None
+    """That engine's version."""
     database: str | None = None
     """The database's file name, without its folder."""
     database_fingerprint: str | None = None
     """A digest of the database's contents."""
     iterations: int | None = None
+    """The number of search iterations."""
     evalue: float | None = None
+    """The largest E-value of a hit that entered the profile."""
 
 
 class Profile:
     """An L x 20 matrix of log-odds scores in half-bits, with columns ARNDCQEGHILKMFPSTWYV.
 
+    Each parameter is also an attribute, and ``len(profile)`` is L.
+
     Parameters
     ----------
     scores
-        The matrix. Whole numbers are held as int8, in ``compact_scores``.
+        The matrix, as any array of numbers.
     id
         The protein's name.
     sequence
@@ -82,7 +88,7 @@ class Profile:
 
     @property
     def scores(self) -> np.ndarray:
-        """The scores as a new float64 array, so that products cannot overflow."""
+        """The matrix, as a new float64 array: changing it leaves the profile as it was."""
         return self.compact_scores.astype(np.float64)
 
     @property

@@ -33,6 +33,7 @@ class ProfileSet(Sequence[Profile]):
                 raise InputError(f"Two proteins have the id {id!r}. Rename or remove one.")
             seen.add(id)
         self.ids = ids
+        """The proteins' ids, in order."""
         self._fetch = fetch
         self.padding: dict[str, int] = {}
         """By id, the '-' before each padded window of the input. A table's positions count them."""

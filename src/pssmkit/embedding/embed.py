@@ -31,7 +31,10 @@ _importing = Lock()
 
 
 def embed_proteins(model: LanguageModel, profiles: Proteins, compute: Compute = Compute()) -> np.ndarray:
-    """For each protein, the mean over residues of the last layer and then of the layer at two thirds."""
+    """For each protein, the mean over residues of the last layer and then of the layer at two thirds.
+
+    Here and in the other functions, ``profiles`` are profiles that hold their sequences, or residues by id.
+    """
     sequences = _sequences(profiles)
     vectors = np.empty((len(sequences), 2 * model.width), np.float32)
     for row, vector in enumerate(_outputs(model, "pooled", sequences, compute)):

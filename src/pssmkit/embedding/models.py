@@ -17,7 +17,7 @@ POOLING = "mean-of-last-and-two-thirds-v1"
 
 @dataclass(frozen=True)
 class LanguageModel:
-    """A protein language model. Two are equal if they compute the same, whatever they are called."""
+    """What ``find_language_model`` returns. Two are equal if they compute the same, whatever they are called."""
 
     name: str = field(compare=False)
     """A Hugging Face name, or the absolute path of a folder."""
@@ -25,7 +25,9 @@ class LanguageModel:
     """The commit on Hugging Face; for a folder, the fingerprint."""
     pooling: str
     width: int
+    """The number of values for each residue."""
     layers: int
+    """The number of layers."""
     fingerprint: str
     """A digest of the weights, configuration and vocabulary."""
 

@@ -141,7 +141,7 @@ class RowModel(Model):
 @stored("classify.model")
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ClassModel(RowModel):
-    """Made by ``classify.train`` or ``load_model``."""
+    """A trained predictor of classes, as ``classify.train`` or ``load_model`` returns it."""
 
     task: ClassVar[str] = "classify"
 
@@ -154,14 +154,14 @@ class ClassModel(RowModel):
 
     @property
     def classes(self) -> list[str]:
-        """Of two, the second is the positive one."""
+        """The names of the classes. Of two, the second is the positive one."""
         return self.target.classes  # type: ignore[attr-defined]
 
 
 @stored("regress.model")
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RegressionModel(RowModel):
-    """Made by ``regress.train`` or ``load_model``."""
+    """A trained predictor of a number, as ``regress.train`` or ``load_model`` returns it."""
 
     task: ClassVar[str] = "regress"
 

@@ -94,7 +94,10 @@ def load_model(path: PathLike, task: Literal["regress"]) -> "RegressionModel": .
 @overload
 def load_model(path: PathLike, task: str | None = None) -> "PairModel | ClassModel | RegressionModel": ...
 def load_model(path: PathLike, task: str | None = None) -> "Model":
-    """Read a model written by this or any earlier release. ``task`` refuses models made for another."""
+    """Read a model written by this or any earlier release.
+
+    With a ``task`` ("ppi", "classify" or "regress"), a model that was made for another is refused.
+    """
     with reading(path):
         try:
             with zipfile.ZipFile(path) as file:

@@ -113,7 +113,7 @@ def predict(request: PpiPredict) -> "pd.DataFrame":
 @stored("ppi.model")
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class PairModel(Model):
-    """Made by ``train`` or ``load_model``."""
+    """A trained predictor of interactions, as ``train`` or ``load_model`` returns it."""
 
     task: ClassVar[str] = "ppi"
 

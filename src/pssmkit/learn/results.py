@@ -21,29 +21,38 @@ class Finding:
     check: str
     """A lasting name for scripts, such as ``duplicates``."""
     level: Literal["ok", "note", "warning"]
+    """``ok``, ``note`` or ``warning``."""
     title: str
+    """Its headline."""
     text: str
+    """What was found, and what follows from it."""
     items: list[str] = field(default_factory=list)
     """Everything that it concerns, where the text names only the first few."""
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """Named values, which the report shows as a plot and a table: descriptors compared, say."""
+    """Named values that the report shows as a plot and a table, such as the descriptors of a comparison."""
 
     title: str
+    """What is ranked."""
     note: str
     measure: str
+    """What the values are."""
     names: list[str]
+    """The things that are ranked."""
     values: list[float]
+    """One for each name."""
     errors: list[float] | None = None
+    """Their standard errors, or None."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Result:
-    """The held-out predictions of one split, one entry per tested row."""
+    """The held-out predictions of one split, and their measures."""
 
     split: str
+    """Its name, such as ``cluster``."""
     question: str
     """The question that this split answers, as a sentence."""
     target: Target
@@ -65,7 +74,7 @@ class Result:
     """What was chosen inside each training fold."""
     notes: list[str] = field(default_factory=list)
     profiles_helped: str = ""
-    """The answer to that question, in a sentence or two."""
+    """Whether the model beat the sequence alone, in a sentence or two."""
 
     def __repr__(self) -> str:
         name = self.target.headline[0]
@@ -87,19 +96,22 @@ class Result:
 
     @cached_property
     def per_fold(self) -> dict[int, Metrics]:
+        """The measures of each fold, by its number from 1."""
         return dict(zip(np.unique(self.fold).tolist(), self.by_fold(), strict=True))
 
     @cached_property
     def mean(self) -> Metrics:
-        """Over the folds. These are the figures that a report quotes."""
+        """Each measure's mean over the folds, by name: ``mean["auroc"]``. A report quotes these."""
         return mean_of(list(self.per_fold.values()))
 
     @property
     def deviation(self) -> Metrics:
+        """Each measure's standard deviation over the folds."""
         return deviation_of(list(self.per_fold.values()))
 
     @cached_property
     def baseline_means(self) -> dict[str, Metrics]:
+        """The same as ``mean`` for each baseline, by its name."""
         return {name: mean_of(self.by_fold(predictions)) for name, predictions in self.baselines.items()}
 
     @cached_property
@@ -137,7 +149,7 @@ class Result:
         }
 
     def table(self) -> dict[str, Any]:
-        """The columns of predictions.tsv."""
+        """The columns of predictions.tsv. ``pandas.DataFrame`` takes them as they are."""
         return {
             **self.keys,
             **self.target.label_columns(self.labels),
@@ -155,22 +167,26 @@ def standard_error(jackknifed: np.ndarray) -> float | None:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Evaluation:
-    """One result per split, with the audit and the settings. ``evaluation["random"]`` picks a result."""
+    """What ``evaluate`` and ``compare`` return. ``evaluation["cluster"]`` is the ``Result`` of that split."""
 
     task: str
     title: str
     unit: str
     """What a row is, in the plural: pairs, proteins, residues or variants."""
     results: list[Result]
+    """A ``Result`` for each split."""
     audit: list[Finding] = field(repr=False)
+    """A ``Finding`` for each point of the audit."""
     data: dict[str, Any]
     """Counts that describe the input."""
     settings: dict[str, Any] = field(repr=False)
+    """The options that were used."""
     rankings: list[Ranking] = field(default_factory=list, repr=False)
+    """Each ``Ranking`` that the report shows."""
     verdict: str = ""
     """For a comparison, its answer in a sentence or two."""
     tables: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)
-    """Further tables for the folder: each file's name, and its columns."""
+    """The columns of further tables, by file name, such as ``comparison.tsv``."""
 
     def __getitem__(self, split: str) -> Result:
         for result in self.results:

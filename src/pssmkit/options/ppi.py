@@ -109,7 +109,7 @@ class Paired(Method, Learning):
     negatives: OptionalTable = None
     """Table of pairs that do not interact; --pairs then holds those that do."""
     method: Annotated[Method, Typed(None)] = Method()
-    """The model's options as one object."""
+    """The model's options as one `Method`."""
 
     def __post_init__(self) -> None:
         self.adopt(self.method)

@@ -66,7 +66,7 @@ class Request(Compute, Search, Tables, Source):
     output: ClassVar[Output]
 
     compute: Annotated[Compute, Typed(None)] = _ANYWHERE
-    """workers and scheduler as one object."""
+    """workers and scheduler as one `Compute`."""
 
     def __post_init__(self) -> None:
         for group in Request.__bases__:

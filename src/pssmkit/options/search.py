@@ -9,7 +9,7 @@ Engine = Literal["auto", "embedded", "psiblast", "hybrid", "mmseqs", "hmmer"]
 
 @dataclass(frozen=True, kw_only=True)
 class Compute:
-    """Where the work runs."""
+    """Where the work runs, for the functions and estimators that take ``compute``."""
 
     workers: int | None = None
     """Number of cores to use. Default: all that the job can keep busy."""
@@ -22,7 +22,7 @@ class Search:
     """How FASTA input becomes profiles."""
 
     db: Path | None = None
-    """Database to search: a FASTA file, or an existing BLAST or MMseqs2 database."""
+    """Database to search: a FASTA file, a BLAST or MMseqs2 database, or the name of a download."""
     engine: Engine = "auto"
     """Search engine. auto is embedded, which needs no other program; psiblast is exact and far slower."""
     iterations: int = 3

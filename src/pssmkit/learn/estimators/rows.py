@@ -89,7 +89,8 @@ class ProfileClassifier(Classifying, RowEstimator):
     """The model of ``classify``, as a scikit-learn classifier of any table of numbers.
 
     ``y`` has one class per row, or a column of 0 and 1 for each of several labels. ``fit`` takes ``groups``, such
-    as families, which its tuning and calibration hold out whole.
+    as families, which its tuning and calibration hold out whole. Rows that the mask ``validation`` marks are
+    left out.
 
     Parameters
     ----------
@@ -98,7 +99,7 @@ class ProfileClassifier(Classifying, RowEstimator):
     seed
         Seed of every random choice.
     compute
-        The cores to use.
+        The cores to use, as a ``Compute``.
     """
 
     def _read(self, y: np.ndarray) -> tuple[Target, np.ndarray]:
@@ -119,5 +120,5 @@ class ProfileRegressor(RegressorMixin, RowEstimator):
         return self.predictions(X).estimates[:, 0]
 
     def predict_interval(self, X: Any) -> np.ndarray:
-        """Rows x 2: the ends of an interval that should hold the label nine times in ten."""
+        """An interval is a lower and an upper end for each row, and should hold the label nine times in ten."""
         return self.predictions(X).decisions

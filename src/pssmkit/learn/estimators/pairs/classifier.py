@@ -26,12 +26,13 @@ class PairClassifier(Classifying, Estimator):
     """The model of ``ppi``, as a scikit-learn classifier.
 
     A row of X is two proteins' vectors end to end, as ``extract(..., pairs=...)`` gives them; a protein is
-    recognised by its vector. ``y`` is 1 or 0. If it is all 1, negatives are drawn.
+    recognised by its vector. ``y`` is 1 or 0. If it is all 1, negatives are drawn. ``fit`` ignores ``groups``.
+    It may tune on the rows that the mask ``validation`` marks, and never fits them.
 
     Parameters
     ----------
     method
-        What to train.
+        What to train, as a ``Method``.
     only_new_proteins
         Fit only what pairs of two new proteins need, which is quicker and gives them the same scores.
     """
