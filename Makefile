@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
+PARTS ?= readme
 BIN := $(VENV)/bin
 
 .PHONY: example test lint docs benchmarks

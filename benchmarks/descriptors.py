@@ -1,7 +1,8 @@
 """Descriptors against pssmpro and against BLAS, on one core."""
 
 import numpy as np
-from harness import best, table, timed, unpacked
+from harness import best, table, timed
+from inputs import unpacked
 from threadpoolctl import threadpool_limits
 
 import pssmkit
@@ -9,10 +10,10 @@ from pssmkit.descriptors.catalog import SETS
 
 
 def peer():
-    """From files to values."""
+    """From files to values. Returns how many times as fast as pssmpro we are."""
     from pssmpro import features as pssmpro
 
-    folder = unpacked("pssmcool_ppi")
+    folder = unpacked("pssmcool")
     files = sorted(folder.iterdir())
     lengths = [len(profile) for profile in pssmkit.read_profiles(files)]
     typical = np.argsort(lengths)[len(files) // 2 - 1 :][:3]
@@ -49,11 +50,12 @@ def peer():
         row(name, spent, spent / sum(lengths) * 1e6, spent / seconds["`possum`"])
     ours = seconds["`possum`"] / sum(lengths)
     row("pssmpro 0.0.2, three proteins of median length", "", per_residue * 1e6, per_residue / ours)
+    return per_residue / ours
 
 
 def each():
     """Each descriptor alone, scaling included."""
-    short = list(pssmkit.read_profiles(unpacked("dna_binding")))[::6]
+    short = list(pssmkit.read_profiles(unpacked("pdb1075")))[::6]
     rows = np.concatenate([profile.scores for profile in short])
     letters = "".join(profile.sequence for profile in short)
     long = {n: pssmkit.Profile(rows[:n], sequence=letters[:n]) for n in (3500, 35_000)}

@@ -15,7 +15,8 @@ from unittest.mock import patch
 
 import torch
 import transformers
-from harness import DATA, scratch, table
+from harness import scratch, table
+from inputs import dataset
 
 from pssmkit.embedding import embed_proteins, find_language_model, hardware, network
 from pssmkit.formats.fasta import read_fasta
@@ -25,7 +26,7 @@ from pssmkit.options import Compute
 def samples():
     """Yeast proteins that the plain loop can read whole, and peptides cut from others."""
     generator = random.Random(0)
-    proteins = [s for s in read_fasta(DATA / "yeast" / "proteins.fasta.gz").values() if len(s) <= 1022]
+    proteins = [s for s in read_fasta(dataset("yeast") / "proteins.fasta").values() if len(s) <= 1022]
     peptides = [protein[: generator.randint(10, 50)] for protein in generator.sample(proteins, 100)]
     return {"12 proteins": generator.sample(proteins, 12), "100 peptides": peptides}
 

@@ -3,14 +3,13 @@
 import re
 
 import numpy as np
-from harness import SHARED, best, scratch, table, unpacked
+from harness import best, scratch, table
+from inputs import SAMPLES, unpacked
 
 import pssmkit
 from pssmkit.formats.document import read_document
 from pssmkit.formats.readers import read_profiles_in
 from pssmkit.formats.tables import read_labels, read_pairs
-
-SAMPLES = SHARED / "formats" / "generated"
 
 
 def lengthened(name, times):
@@ -89,7 +88,7 @@ def tables():
 
 def writers():
     """Against writing as many bytes."""
-    profiles = pssmkit.read_profiles(unpacked("pssmcool_ppi"))
+    profiles = pssmkit.read_profiles(unpacked("pssmcool"))
     wide, tall = (
         pssmkit.extract(profiles, "all", workers=1),
         pssmkit.extract(profiles, "pssm_feature", workers=1),

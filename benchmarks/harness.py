@@ -5,14 +5,15 @@ import os
 import shutil
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
 
-SHARED = Path(os.environ.get("PSSMKIT_SHARED", Path(__file__).parents[2] / "shared")).resolve()
-DATA = SHARED / "data"
+PSSMKIT = [sys.executable, "-m", "pssmkit"]
 
 
 @cache
@@ -22,12 +23,10 @@ def scratch():
     return folder
 
 
-@cache
-def unpacked(name):
-    """A benchmark set's PSSMs, as files."""
-    with tarfile.open(DATA / name / "pssm.tar.xz") as archive:
-        archive.extractall(scratch() / name, filter="data")
-    return scratch() / name
+@contextmanager
+def empty_cache():
+    with tempfile.TemporaryDirectory(dir=scratch()) as folder, patch.dict(os.environ, PSSMKIT_CACHE=folder):
+        yield Path(folder)
 
 
 def timed(function):
@@ -42,18 +41,31 @@ def best(function, runs=3):
     return min(timed(function) for _ in range(runs))
 
 
-def command(*arguments):
-    subprocess.run([sys.executable, "-m", "pssmkit", *map(str, arguments)], check=True, capture_output=True)
+def command(*arguments, heard=False):
+    """Run pssmkit. Its messages are shown if it fails, or is long enough to need to be ``heard``."""
+    run = subprocess.run([*PSSMKIT, *map(str, arguments)], capture_output=not heard, text=True, check=False)
+    if run.returncode:
+        sys.exit(run.stderr or run.returncode)
 
 
-def cost(*arguments):
-    """Run pssmkit and describe what it took. CPU time leaves out worker processes that were stopped."""
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    gigabytes: float
+    """Of the largest process."""
+
+
+def cost(*arguments, workers=1):
+    """Run pssmkit. Commands that have no --workers need ``workers=None``."""
+    arguments += ("--workers", workers) if workers else ()
     start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "pssmkit", *map(str, arguments), "--quiet"])
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    cpu = usage.ru_utime + usage.ru_stime
-    return f"{time.perf_counter() - start:.0f} s, {cpu:.0f} s of CPU, {usage.ru_maxrss / 2**20:.1f} GB"
+    with tempfile.TemporaryFile("w+") as messages:
+        process = subprocess.Popen([*PSSMKIT, *map(str, arguments)], stderr=messages)
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            messages.seek(0)
+            sys.exit(messages.read() or status)
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2**20)
 
 
 def table(title, *header):

@@ -1,22 +1,20 @@
 """The same jobs through the API, the command and the web app. The API is the floor for the other two."""
 
-import os
 import random
 import re
 import shutil
 import statistics
 import sys
-from contextlib import chdir
 from pathlib import Path
 
 import pandas as pd
-from harness import DATA, best, command, scratch, table, timed, unpacked
+from harness import best, command, empty_cache, scratch, table, timed
+from inputs import built, database, dataset, unpacked
 
 import pssmkit
 from pssmkit import learn, plot
 from pssmkit.formats.fasta import read_fasta
 from pssmkit.learn import classify
-from pssmkit.search.database import check_database
 from pssmkit.web.store import Job, Store, Thing
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -35,16 +33,16 @@ def model_in(page):
 
 
 def extraction():
-    one, archive = next(unpacked("dna_binding").iterdir()), DATA / "pssmcool_ppi" / "pssm.tar.xz"
+    one, archive = min(unpacked("pdb1075").iterdir()), dataset("pssmcool") / "pssms.zip"
     row = table("Seconds", "Job", "API", "Command", "Web")
-    with chdir(scratch()), serving("jobs", cores=None) as server:
+    with serving("jobs", cores=None) as server:
         command("example")
         row("`--help`", "", best(lambda: command("--help"), 5), best(lambda: server.get("/extract"), 5))
         for title, input, spec, output in (
             ("One file, `dpc_pssm`", one, "dpc_pssm", "csv"),
             ("One file, `all`", one, "all", "csv"),
-            ("630 files in a .tar.xz, `all` to Parquet", archive, "all", "parquet"),
-            ("630 files in a .tar.xz, `all` to CSV", archive, "all", "csv"),
+            ("630 files in a .zip, `all` to Parquet", archive, "all", "parquet"),
+            ("630 files in a .zip, `all` to CSV", archive, "all", "csv"),
         ):
             row(
                 title,
@@ -103,11 +101,11 @@ def pages():
 
 
 def pasted():
-    """Proteins that were not searched before, on the FASTA file PSSMKIT_DB or else the downloaded Swiss-Prot."""
-    database = check_database(os.environ.get("PSSMKIT_DB", "swissprot"))
+    """Proteins that were not searched before."""
+    command("db", "index", database())
     row = table("From pasting to the result page, seconds", "Job", "Median", "Slowest")
-    with chdir(scratch()), serving("jobs", "--db", database, cores=None) as server:
-        form = {"db": database.name}
+    with serving("jobs", "--db", database(), cores=None) as server:
+        form = {"db": database().name}
         model = model_in(
             web(
                 server,
@@ -116,7 +114,7 @@ def pasted():
                 | {"profiles_kept": "example-proteins", "pairs_kept": "example-pairs", "split": "random"},
             )
         )
-        every = [letters for letters in read_fasta(database).values() if 100 <= len(letters) <= 600]
+        every = [letters for letters in read_fasta(database()).values() if 100 <= len(letters) <= 600]
         fresh = iter(random.sample(every, 30))
         for title, job in (
             ("One protein's profile", lambda: web(server, "profile", form | {"profiles_text": next(fresh)})),
@@ -129,13 +127,11 @@ def pasted():
             row(title, statistics.median(times), max(times))
 
 
-def engines():
-    """The example from an empty cache, indexing included. profiles.py times them on Swiss-Prot."""
+def building():
+    """The example from an empty cache, indexing included. profiles.py times the engines on Swiss-Prot."""
     row = table("The example's 72 proteins from an empty cache, seconds", "Engine", "API", "Command")
-    with chdir(scratch()):
-        command("example")
-        before = os.environ.copy()
-        os.environ["PSSMKIT_CACHE"] = str(cache := scratch() / "cache")
+    command("example")
+    with empty_cache() as cache:
         for engine in ("embedded", "hmmer", "psiblast", "hybrid", "mmseqs"):
             cells = []
             for job in (
@@ -145,28 +141,26 @@ def engines():
                 cells.append(timed(job))
                 shutil.rmtree(cache)
             row(f"`{engine}`", *cells)
-        os.environ.clear()
-        os.environ.update(before)
 
 
 def prediction():
     """The web app evaluates and trains in one job, so all three do."""
     row = table("Seconds", "Job", "API", "Command", "Web")
-    with chdir(scratch()), serving("jobs", cores=None) as server:
+    with serving("jobs", cores=None) as server:
         command("example")
         command("build", *EXAMPLE, "-o", "example.profiles")
-        pd.read_csv(DATA / "human" / "pairs.tsv", sep="\t").sample(3000, random_state=0).to_csv(
+        pd.read_csv(dataset("human") / "pairs.tsv", sep="\t").sample(3000, random_state=0).to_csv(
             "human.csv", index=False
         )
         for title, task, input, known in (
             ("example pairs", "ppi", "example.profiles", "example/pairs.tsv"),
-            ("3,000 human pairs", "ppi", DATA / "human" / "profiles.npz", "human.csv"),
+            ("3,000 human pairs", "ppi", built("human"), "human.csv"),
             ("example classes", "classify", "example.profiles", "example/labels.tsv"),
             (
-                "1,261 DNA-binding classes",
+                "1,075 DNA-binding classes",
                 "classify",
-                DATA / "dna_binding" / "pssm.tar.xz",
-                DATA / "dna_binding" / "labels.tsv",
+                dataset("pdb1075") / "pssms.zip",
+                dataset("pdb1075") / "train.tsv",
             ),
         ):
             _predictor(row, server, title, task, input, known)

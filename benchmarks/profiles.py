@@ -1,25 +1,17 @@
-"""Speed of the searches, and their agreement with PSI-BLAST. Prints the tables of docs/profiles.md.
+"""Speed of the searches, and their agreement with PSI-BLAST.
 
-    python benchmarks/profiles.py swissprot.fasta --results results/ [PART ...]
-
-Each search is a whole `pssmkit build` on one worker, timed in CPU seconds, programs included. The results
-folder keeps the indexes, and plain psiblast's profiles and times, which take half an hour. Some of those are
-timed again in every run, to show whether the machine is as fast as it was.
+Each search is a whole `pssmkit build` on one worker, timed in CPU seconds, programs included.
 """
 
-import argparse
-import csv
-import json
 import os
 import random
 import shutil
-import subprocess
-import sys
 import time
-from pathlib import Path
+from functools import cache
 
 import numpy as np
-from harness import DATA, scratch, table
+from harness import cost, empty_cache, scratch, table
+from inputs import built, database, dataset
 
 from pssmkit import read_profiles
 from pssmkit.align.homology import find_homologues
@@ -28,20 +20,23 @@ from pssmkit.msa.cells import ABSENT, encode
 from pssmkit.msa.pssm import Estimate
 from pssmkit.options import Compute
 from pssmkit.search import programs
+from pssmkit.search.cache import cache_folder
 from pssmkit.search.database import Database
 from pssmkit.search.engines.psiblast import Psiblast
 
 TUNING = 300  # the engines' settings were chosen on proteins before this one in the shuffle
 PROTEINS = 201
+SOLUBILITY_TRAINING = 2364
 FEWER = {"psiblast": 24, "hmmer": 12}  # for the slow engines
 
 
 def proteins():
     """Yeast, human and E. coli proteins by turns."""
-    sets = [read_fasta(DATA / name / "proteins.fasta.gz").values() for name in ("yeast", "human")]
-    with (DATA / "solubility/eSol_train.csv").open() as rows:
-        sets.append([row["sequence"] for row in csv.DictReader(rows)])
-    sets = [list(dict.fromkeys(each)) for each in sets]
+    sets = [
+        list(read_fasta(dataset(name) / "proteins.fasta").values())
+        for name in ("yeast", "human", "solubility")
+    ]
+    sets = [list(dict.fromkeys(each)) for each in (*sets[:2], sets[2][:SOLUBILITY_TRAINING])]
     for each in sets:
         random.Random(12).shuffle(each)
     return [sequence for three in zip(*sets, strict=False) for sequence in three][TUNING : TUNING + PROTEINS]
@@ -57,112 +52,97 @@ def write_fasta(sequences):
     return path
 
 
-def pssmkit(*arguments):
-    """CPU seconds, and the gigabytes of the largest process."""
-    command = [sys.executable, "-m", "pssmkit", *map(str, arguments), "--workers", "1", "--quiet"]
-    _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
-    assert status == 0, command
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2**20
-
-
 def build(sequences, database, *options):
-    shutil.rmtree(Path(os.environ["PSSMKIT_CACHE"], "profiles"), ignore_errors=True)
+    """Within ``empty_cache``."""
+    shutil.rmtree(cache_folder() / "profiles", ignore_errors=True)
     store = scratch() / "built.profiles"
-    cost = pssmkit("build", write_fasta(sequences), "--db", database, "-o", store, *options)
-    return [profile.scores for profile in read_profiles(store)], *cost
+    spent = cost("build", write_fasta(sequences), "--db", database, "-o", store, *options)
+    return [profile.scores for profile in read_profiles(store)], *spent[1:]
 
 
-def plain_psiblast(sequence, database, matrix):
-    """The CPU seconds of one psiblast, as people run it."""
-    blast = Psiblast(Database.open(database), 2, 0.001, 0).index()
-    query, start = write_fasta([sequence]), cpu_seconds()
-    programs.run(
-        *("psiblast", "-query", query, "-db", blast.argument, "-num_iterations", 3),
-        *("-evalue", 0.001, "-inclusion_ethresh", 0.001, "-out_ascii_pssm", matrix),
-        cwd=blast.path.parent,
-    )
-    return cpu_seconds() - start
-
-
-def baseline(sequences, options):
-    folder = options.results / "baseline"
-    folder.mkdir(exist_ok=True)
-    for number, sequence in enumerate(sequences):
-        matrix, note = folder / f"{number}.pssm", folder / f"{number}.json"
-        if not note.exists():
-            seconds = plain_psiblast(sequence, options.database, matrix)
-            note.write_text(json.dumps({"sequence": sequence, "seconds": seconds}))
-        kept = json.loads(note.read_text())
-        assert kept["sequence"] == sequence
-        yield (read_profiles(matrix)[0] if matrix.exists() else Estimate(sequence)).scores, kept["seconds"]
+@cache
+def plain_psiblast():
+    """The scores and CPU seconds of one psiblast for each protein, as people run it."""
+    blast = Psiblast(Database.open(database()), 2, 0.001, 0).index()
+    results = []
+    for number, sequence in enumerate(proteins()):
+        query, matrix, start = write_fasta([sequence]), scratch() / f"{number}.pssm", cpu_seconds()
+        programs.run(
+            *("psiblast", "-query", query, "-db", blast.argument, "-num_iterations", 3),
+            *("-evalue", 0.001, "-inclusion_ethresh", 0.001, "-out_ascii_pssm", matrix),
+            cwd=blast.path.parent,
+        )
+        seconds = cpu_seconds() - start
+        results.append(
+            ((read_profiles(matrix)[0] if matrix.exists() else Estimate(sequence)).scores, seconds)
+        )
+    return tuple(zip(*results, strict=True))
 
 
 def agreement(ours, theirs):
     r = np.array([np.corrcoef(a.ravel(), b.ravel())[0, 1] for a, b in zip(ours, theirs, strict=False)])
     same = sum(np.array_equal(a, b) for a, b in zip(ours, theirs, strict=False))
-    return f"{r.mean():.4f} ({r.std() / len(r) ** 0.5:.4f})", f"{np.median(r):.3f}", f"{r.min():.2f}", same
+    return r.mean(), r.std() / len(r) ** 0.5, np.median(r), r.min(), same
 
 
-def engines(options):
-    sequences = proteins()
-    theirs, times = zip(*baseline(sequences, options), strict=True)
-    again = sum(plain_psiblast(each, options.database, scratch() / "again") for each in sequences[:9])
-    print(f"Mean length {np.mean([len(each) for each in sequences]):.0f}.")
-    print(f"Plain psiblast takes {again / sum(times[:9]):.2f} times its kept time on the first 9.")
-    header = ("Proteins", "CPU s per protein", "Speed", "Mean r (standard error)", "Median r", "Worst r")
-    row = table("Engines", "Engine", *header, "Identical", "GB", "CPU s to index")
-    row("Plain psiblast", len(times), sum(times) / len(times), "1x")
+def engines(names=("hybrid", "mmseqs", "psiblast", "hmmer", "embedded")):
+    """Returns the last engine's speed and mean r."""
+    sequences, (theirs, times) = proteins(), plain_psiblast()
+    row = table(
+        f"Engines, on proteins of {np.mean([len(each) for each in sequences]):.0f} residues on average",
+        *("Engine", "Proteins", "CPU s per protein", "Speed", "Mean r", "Its standard error", "Median r"),
+        *("Worst r", "Identical", "GB", "CPU s to index"),
+    )
+    row("Plain psiblast", len(times), sum(times) / len(times), 1)
     row("No search", len(times), "", "", *agreement([Estimate(each).scores for each in sequences], theirs))
-    for name in options.engines:
+    for name in names:
         count = FEWER.get(name, len(sequences))
-        indexing, _ = pssmkit("db", "index", options.database, "--engine", name)
-        ours, seconds, gigabytes = build(sequences[:count], options.database, "--engine", name)
-        speed = f"{sum(times[:count]) / seconds:.3g}x"
-        row(name, count, seconds / count, speed, *agreement(ours, theirs), gigabytes, indexing)
+        with empty_cache():
+            indexing = cost("db", "index", database(), "--engine", name).cpu_seconds
+            build(sequences[-1:], database(), "--engine", name)  # compiles
+            ours, seconds, gigabytes = build(sequences[:count], database(), "--engine", name)
+        speed, agreeing = sum(times[:count]) / seconds, agreement(ours, theirs)
+        row(f"`{name}`", count, seconds / count, speed, *agreeing, gigabytes, indexing)
+    return speed, agreeing[0]
 
 
-def one(options):
-    pssmkit("db", "index", options.database)
-    times = [build([sequence], options.database)[1] for sequence in proteins()[:15]]
-    print(f"One protein: median {np.median(times):.2f} CPU s, longest {max(times):.2f}, of {len(times)}")
+def one_protein():
+    with empty_cache():
+        cost("db", "index", database())
+        times = [build([sequence], database())[1] for sequence in proteins()[:15]]
+    table("One protein, whole command, CPU s", "Median of 15", "Longest")(np.median(times), max(times))
 
 
-def tenfold(options):
-    larger = options.results / "tenfold.fasta"
-    if not larger.exists():
-        generator = np.random.default_rng(0)
-        with larger.with_suffix(".part").open("wb") as fasta:
-            for copy in range(10):
-                for lines in Database.open(options.database).lines():
-                    for sequence in lines.splitlines():
-                        decoy = generator.permutation(np.frombuffer(sequence, np.uint8)) if copy else sequence
-                        fasta.write(b">s\n%s\n" % bytes(decoy))
-        larger.with_suffix(".part").rename(larger)
+def tenfold():
+    generator, larger = np.random.default_rng(0), scratch() / "tenfold.fasta"
+    with larger.open("wb") as fasta:
+        for copy in range(10):
+            for lines in Database.open(database()).lines():
+                for sequence in lines.splitlines():
+                    decoy = generator.permutation(np.frombuffer(sequence, np.uint8)) if copy else sequence
+                    fasta.write(b">s\n%s\n" % bytes(decoy))
     row = table("With --memory 2G", "Residues", "CPU s to index", "GB", "CPU s to search", "GB")
-    for database in (options.database, larger):
-        indexing = pssmkit("db", "index", database, "--memory", "2G")
-        row(
-            f"{Database.open(database).residues:,}",
-            *indexing,
-            *build(proteins()[:100], database, "--memory", "2G")[1:],
-        )
+    for each in (database(), larger):
+        with empty_cache():
+            indexing = cost("db", "index", each, "--memory", "2G")[1:]
+            searching = build(proteins()[:100], each, "--memory", "2G")[1:]
+            row(f"{Database.open(each).residues:,}", *indexing, *searching)
 
 
-def homology(options):
+def homology():
     """The links of blastp are the reference; MMseqs2 is the peer."""
-    profiles = list(read_profiles(DATA / "yeast/profiles.npz", DATA / "yeast/proteins.fasta.gz"))
+    profiles = list(read_profiles(built("yeast")))
     fasta = write_fasta(profile.sequence for profile in profiles)
 
     def links(report):
         pairs = (sorted(map(int, line.split()[:2])) for line in report.read_text().splitlines())
         return {(a, b) for a, b in pairs if a != b}
 
-    reference = options.results / "blastp.tsv"
-    if not reference.exists():
-        programs.run("makeblastdb", "-in", fasta, "-dbtype", "prot")
-        reference.write_text(
-            programs.run("blastp", "-query", fasta, "-db", fasta, "-evalue", 0.001, "-outfmt", 6)
-        )
+    programs.run("makeblastdb", "-in", fasta, "-dbtype", "prot")
+    reference = scratch() / "blastp.tsv"
+    reference.write_text(
+        programs.run("blastp", "-query", fasta, "-db", fasta, "-evalue", 0.001, "-outfmt", 6)
+    )
     row = table(
         "Homologues in yeast", "Search", "CPU s", "Links", f"Lost of blastp's {len(links(reference)):,}"
     )
@@ -177,7 +157,7 @@ def homology(options):
     row("pssmkit", cpu_seconds() - start, len(found), len(links(reference) - found))
 
 
-def alignment(options, rows=20_000, length=400):
+def alignment(rows=20_000, length=400):
     """A profile from many partial rows, about 40% identical to the query."""
     generator = np.random.default_rng(0)
     sequence = "".join(generator.choice(list("ARNDCQEGHILKMFPSTWYV"), length))
@@ -189,19 +169,6 @@ def alignment(options, rows=20_000, length=400):
     Estimate(sequence, hits[:3].astype(np.uint8))  # compiles
     start = time.process_time()
     Estimate(sequence, hits.astype(np.uint8)).profile()
-    print(f"A profile from {rows:,} rows of {length} columns: {time.process_time() - start:.1f} CPU s")
-
-
-PARTS = {part.__name__: part for part in (engines, one, tenfold, homology, alignment)}
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("database")
-    parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
-    parser.add_argument("--results", type=lambda name: Path(name).resolve(), required=True)
-    parser.add_argument("--engines", nargs="*", default=["embedded", "hybrid", "mmseqs", "psiblast", "hmmer"])
-    chosen = parser.parse_intermixed_args()
-    chosen.results.mkdir(parents=True, exist_ok=True)
-    os.environ["PSSMKIT_CACHE"] = str(chosen.results / "cache")
-    for name in chosen.parts or PARTS:
-        PARTS[name](chosen)
+    table("A profile from an alignment", "Rows", "Columns", "CPU s")(
+        rows, length, time.process_time() - start
+    )

@@ -55,7 +55,7 @@ POSSUM_OPTIONS = {
 }
 
 
-@pytest.fixture(params=["bundled", "shared"])
+@pytest.fixture(params=["bundled", pytest.param("shared", marks=pytest.mark.outside_data)])
 def folder(request):
     return (DATA if request.param == "bundled" else request.getfixturevalue("shared")) / "reference"
 

@@ -1,6 +1,5 @@
-"""Tests skip without the esm extra or a network, unless PSSMKIT_TEST_ESM=required makes that a failure."""
+"""Tests skip without the esm extra, and those of the real ESM-2 without a network."""
 
-import os
 from importlib.util import find_spec
 
 import pytest
@@ -10,14 +9,10 @@ from pssmkit.core.errors import ProgramError
 from pssmkit.embedding import find_language_model
 
 
-def _unavailable(reason):
-    (pytest.fail if os.environ.get("PSSMKIT_TEST_ESM") == "required" else pytest.skip)(reason)
-
-
 @pytest.fixture(scope="session")
 def extra():
     if not (find_spec("torch") and find_spec("transformers")):
-        _unavailable('needs the esm extra: pip install ".[esm]"')
+        pytest.skip('needs the esm extra: pip install ".[esm]"')
 
 
 @pytest.fixture(scope="session")
@@ -26,7 +21,7 @@ def esm2(extra, _private_cache):
     try:
         return find_language_model("facebook/esm2_t6_8M_UR50D")
     except ProgramError as error:
-        _unavailable(str(error))
+        pytest.skip(str(error))
 
 
 @pytest.fixture(scope="session")
