@@ -4,7 +4,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from pssmkit.core.errors import InputError
+from pssmkit.core.profile import Profile
 from pssmkit.core.profile_set import ProfileSet
 from pssmkit.core.shards import shard_slice
 from pssmkit.formats import alignments
@@ -46,7 +49,7 @@ def load_profiles(request: FromFiles) -> ProfileSet:
 
 
 class Proteins:
-    """The inputs, with their sequences read and checked but not yet searched. Take the profiles once."""
+    """The inputs, with their sequences read and checked but not yet searched. Take them once."""
 
     def __init__(
         self,
@@ -60,11 +63,11 @@ class Proteins:
         self._request, self._search = request, search
         given: Sequence[PathLike | Document] = inputs
         found: dict[str, dict[str, str]] = {}
-        self._padding: dict[str, int] = {}
+        self.padding: dict[str, int] = {}
         if search.db is not None:
             given = [read_document(each) if _is_path(each) and is_pipe(each) else each for each in inputs]
             files = [each for each in given if _is_path(each) or isinstance(each, Document)]
-            found = _sequences_in(files, search.db, request, problems, self._padding)
+            found = _sequences_in(files, search.db, request, problems, self.padding)
         self._sequences = {id: letters for part in found.values() for id, letters in part.items()}
         self._searched = ProfileSet()
         built = {name: self._once_searched(list(part)) for name, part in found.items()}
@@ -79,20 +82,33 @@ class Proteins:
 
     def collect(self, shard: str | None = None) -> ProfileSet:
         """All the profiles, or one shard of them. Other shards' sequences are not searched."""
-        if all_at_once := bool(self._request.sequences or self._request.ranges):
+        listed = self.outline()
+        return self.complete(listed if shard is None else listed[shard_slice(shard, len(listed))])
+
+    def outline(self) -> ProfileSet:
+        """All the proteins, to read tables against. Until ``complete`` searches a sequence, its scores are zeros."""
+        self._waiting = self._sequences
+        if self._request.sequences or self._request.ranges:
             self._run_search(self._sequences)
+            self._waiting = {}
         profiles = self._stream.collect(self._request.sequences, self._request.ranges, self._request)
-        self._ids, profiles.padding = profiles.ids, self._padding
-        if shard is not None:
-            profiles = profiles[shard_slice(shard, len(profiles))]
-        if not all_at_once:
-            self._run_search({id: self._sequences[id] for id in profiles.ids if id in self._sequences})
-        return profiles
+        self._all, ids = profiles, profiles.ids
+        outline = ProfileSet.lazy(
+            ids, lambda k: _blank(ids[k], self._waiting[ids[k]]) if ids[k] in self._waiting else profiles[k]
+        )
+        outline.padding = profiles.padding = self.padding
+        return outline
+
+    def complete(self, chosen: ProfileSet) -> ProfileSet:
+        """The profiles of some proteins of the outline, in place of any that were taken before."""
+        self._run_search({id: self._waiting[id] for id in chosen.ids if id in self._waiting})
+        position = {id: k for k, id in enumerate(self._all.ids)}
+        return self._all[[position[id] for id in chosen.ids]]
 
     def identity(self) -> list[object]:
-        """After ``collect``: what all the shards of a job have in common, wherever their files lie."""
+        """After ``outline``: what all the shards of a job have in common, wherever their files lie."""
         files = [*self._stream.files, *filter(None, (self._request.sequences, self._request.ranges))]
-        identity: list[object] = [self._ids, *(checksum(file) for file in files if Path(file).is_file())]
+        identity: list[object] = [self._all.ids, *(checksum(file) for file in files if Path(file).is_file())]
         if self._sequences:
             from pssmkit.search.build import origin_of
 
@@ -107,6 +123,11 @@ class Proteins:
             from pssmkit.search.build import search_with
 
             self._searched = search_with(sequences, self._search, self._request.compute)
+
+
+def _blank(id: str, sequence: str) -> Profile:
+    zeros = np.zeros((len(sequence), 20), np.int8)
+    return Profile(zeros, id=id, sequence=sequence, percentages=zeros)
 
 
 def _is_path(input: object) -> bool:

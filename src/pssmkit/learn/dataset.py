@@ -13,7 +13,7 @@ from pssmkit.core.errors import InputError, UsageError
 from pssmkit.core.features import Features
 from pssmkit.core.profile_set import ProfileSet
 from pssmkit.formats.tables import labelled_inputs, read_labels, read_pairs
-from pssmkit.learn.inputs import input_paths, own_table, table_paths, training_profiles
+from pssmkit.learn.inputs import input_paths, own_table, table_paths, training_proteins
 from pssmkit.learn.recipe import check_training_origins
 from pssmkit.learn.samples import Pairs, Samples, listed_samples
 from pssmkit.learn.targets import INTERACTION, Classes, MultiLabel, Number, Target
@@ -62,16 +62,21 @@ class Dataset:
 
 
 def read_dataset(request: Labelled | Paired) -> Dataset:
-    profiles = training_profiles(request)
+    """The tables are read first, so that a fault in them costs no search, nor does a protein that they leave out."""
+    proteins = training_proteins(request)
+    outline = proteins.outline()
     read = _pairs if isinstance(request, Paired) else _labelled
-    found = read(request, profiles)  # type: ignore[arg-type]
+    found = read(request, outline)  # type: ignore[arg-type]
+    table, samples = own_table(request, outline), found.pop("samples")
+    samples = replace(samples, proteins=ProfileSet(proteins.complete(samples.proteins)))
     if request.descriptors != []:
-        check_training_origins(found["samples"].proteins, request.force)
-    labelled = set(found["samples"].proteins.ids)
+        check_training_origins(samples.proteins, request.force)
+    labelled = set(samples.proteins.ids)
     return Dataset(
         **found,
-        table=own_table(request, profiles),
-        unlabelled=[id for id in profiles.ids if id not in labelled],
+        samples=samples,
+        table=table,
+        unlabelled=[id for id in outline.ids if id not in labelled],
         compute=request.compute,
     )
 

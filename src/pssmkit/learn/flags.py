@@ -8,7 +8,7 @@ from pssmkit.learn.features import GAP_FLAGS
 from pssmkit.learn.samples import Samples
 
 MEANINGS = {
-    "no_hits": "had no hits, so that the profile says no more than the sequence",
+    "no_hits": "had no hits, or only its own copy, so that the profile says no more than the sequence",
     "too_short": "too short for a descriptor, which takes the training mean",
     "missing_values": "missing values in your table, which take the training mean",
     "no_sequence": "no residues, so that composition takes the training mean; --sequences gives them",

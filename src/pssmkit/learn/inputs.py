@@ -1,6 +1,7 @@
 """A request's proteins and its own table, for training and for prediction."""
 
 import os
+from collections.abc import Callable
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,7 @@ from pssmkit.runtime.problems import Problems
 from pssmkit.runtime.progress import log
 
 
-def training_profiles(request: Labelled | Paired) -> ProfileSet:
+def training_proteins(request: Labelled | Paired) -> Proteins:
     """What can be refused without the profiles is refused before a long search."""
     if request.descriptors:
         resolve(request.descriptors)
@@ -57,25 +58,35 @@ def located_recipe(recipe: Recipe, request: Predicting) -> Recipe:
 
 def profiles_for_model(recipe: Recipe, request: Predicting) -> ProfileSet:
     """The proteins that the model can take. Sequences are searched as its training proteins were."""
+    outline, complete = outline_for_model(recipe, request)
+    return complete(outline)
+
+
+def outline_for_model(
+    recipe: Recipe, request: Predicting
+) -> tuple[ProfileSet, Callable[[ProfileSet], ProfileSet]]:
+    """The same before any search, and the function that gives the profiles of some of them."""
     search: Search = request
     if recipe.descriptors and needs_search(input_paths(request), request, asked=request.db is not None):
         search = _as_in_training(recipe, request)
-    profiles = _load(request, search, searched=bool(recipe.descriptors))
+    proteins = _load(request, search, searched=bool(recipe.descriptors))
+    outline = proteins.outline()
     if not recipe.descriptors:
+        return outline, proteins.complete
+
+    def complete(chosen: ProfileSet) -> ProfileSet:
+        recipe.check(profiles := proteins.complete(chosen), request.force)
         return profiles
-    recipe.check(profiles, request.force)
-    descriptors, problems = (
-        resolve(recipe.descriptors),
-        Problems(request.on_error),
-    )
-    kept = np.ones(len(profiles), bool)
-    for k, profile in enumerate(profiles):
+
+    descriptors, problems = resolve(recipe.descriptors), Problems(request.on_error)
+    kept = np.ones(len(outline), bool)
+    for k, profile in enumerate(outline):
         # Being too short for some descriptors is only flagged.
         fitting = [descriptor for descriptor in descriptors if len(profile) >= descriptor.min_length]
         if obstacle := next(filter(None, (each.obstacle(profile) for each in fitting or descriptors)), None):
             problems.report(obstacle)
             kept[k] = False
-    return profiles[kept]
+    return outline[kept], complete
 
 
 def own_table(request: Labelled | Paired | Predicting, profiles: ProfileSet) -> Features | None:
@@ -105,7 +116,7 @@ def table_paths(request: Labelled | Paired | Predicting, *names: str) -> list[An
     return [path for name in names if isinstance(path := getattr(request, name, None), str | os.PathLike)]
 
 
-def _load(request: Labelled | Paired | Predicting, search: Search, searched: bool) -> ProfileSet:
+def _load(request: Labelled | Paired | Predicting, search: Search, searched: bool) -> Proteins:
     """Unless they are ``searched``, sequences need no database."""
     asked_headers(request)
     for path in table_paths(request, "labels", "pairs", "negatives", "test", "sites", "table"):
@@ -118,9 +129,9 @@ def _load(request: Labelled | Paired | Predicting, search: Search, searched: boo
     problems, padding = Problems(request.on_error), dict[str, int]()
     if not searched and search.db is None:
         inputs, padding = unsearched(inputs, request, problems)
-    profiles = Proteins(inputs, request, problems, search).collect()
-    profiles.padding = profiles.padding | padding
-    return profiles
+    proteins = Proteins(inputs, request, problems, search)
+    proteins.padding |= padding
+    return proteins
 
 
 def _as_in_training(recipe: Recipe, request: Predicting) -> Search:

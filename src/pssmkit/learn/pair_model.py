@@ -18,7 +18,7 @@ from pssmkit.learn.estimators.pairs.training import CASES
 from pssmkit.learn.features import feature_matrix
 from pssmkit.learn.flags import flag_column, flag_lines, flagged_proteins
 from pssmkit.learn.identity import find_copies
-from pssmkit.learn.inputs import own_table, profiles_for_model
+from pssmkit.learn.inputs import outline_for_model, own_table
 from pssmkit.learn.model import Model, as_batch, as_frame, model_of, warn_of_flags
 from pssmkit.learn.model_file import ensure, stored
 from pssmkit.learn.recipe import Recipe
@@ -64,7 +64,7 @@ class Described:
 def batches(request: PpiPredict) -> Iterator[Features]:
     """The table of ``predict``, a bounded number of rows at a time. Give it to ``write_features``."""
     model: PairModel = model_of(request)
-    profiles = profiles_for_model(model.recipe, request)
+    profiles, complete = outline_for_model(model.recipe, request)
     table, problems = own_table(request, profiles), Problems(request.on_error)
     named, described, name = np.zeros(0, np.intp), None, "The pairs"
     with track("Predicting") as advance:
@@ -81,7 +81,7 @@ def batches(request: PpiPredict) -> Iterator[Features]:
                     if described is None
                     else _describable(profiles, table, np.r_[named, ends])
                 )
-                described = Described.of(model, profiles[named], table, request.compute)
+                described = Described.of(model, complete(profiles[named]), table, request.compute)
             a, b = np.searchsorted(named, ends).reshape(2, -1)
             scores = score_pairs(model.scorer, model.symmetric, described.values, described.known, a, b)
             yield as_batch(

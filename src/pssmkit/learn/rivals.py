@@ -75,7 +75,10 @@ def _unsearched(profile: Profile) -> Profile:
 
 def did_profiles_help(data: Dataset, design: Design, result: Result) -> str:
     proteins, measure = data.samples.proteins, headline_measure(data)
-    hitless = f"{sum(map(lacks_hits, proteins)):,} of {count_of(len(proteins), 'protein')} had no hits."
+    hitless = (
+        f"{sum(map(lacks_hits, proteins)):,} of {count_of(len(proteins), 'protein')} had no hits, "
+        "or only their own copy."
+    )
     if not design.recipe.descriptors:
         return "This model uses no profile."
     if SEQUENCE_ALONE not in result.baselines:

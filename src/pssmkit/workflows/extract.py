@@ -44,15 +44,11 @@ def extract_table(request: Extract, output: PathLike) -> None:
         (list(request.profiles), {}) if descriptors else unsearched(request.profiles, request, problems)
     )
     proteins = Proteins(inputs, request, problems, None if descriptors else Search())
-    listed = request.pairs or request.sites or request.labels
-    if listed or request.shard:
-        held = proteins.collect(None if listed else request.shard)
-        held.padding = held.padding | padding
-        rows = (
-            _listed_rows(request, held, problems, table_format(output) == ".svm") if listed else _Rows(held)
-        )
+    proteins.padding |= padding
+    if request.pairs or request.sites or request.labels:
+        rows = _listed_rows(request, proteins, problems, table_format(output) == ".svm")
     else:
-        rows = _Rows(proteins.stream())
+        rows = _Rows(proteins.collect(request.shard) if request.shard else proteins.stream())
     if request.labels and rows.sites is not None and not request.sites and request.window is None:
         _refuse_whole_proteins(descriptors, request.labels)
     batches = extract_batches(
@@ -118,13 +114,20 @@ class _Rows(NamedTuple):
     labels: RowLabels | None = None
 
 
-def _listed_rows(request: Extract, held: ProfileSet, problems: Problems, libsvm: bool) -> _Rows:
-    """This shard's part of the table that lists the rows, and their labels."""
+def _listed_rows(request: Extract, proteins: Proteins, problems: Problems, libsvm: bool) -> _Rows:
+    """This shard's part of the table that lists the rows, and their labels. Only its proteins are searched."""
+    held = proteins.outline()
+
+    def named(names: list[str]) -> ProfileSet:
+        return proteins.complete(held[np.unique(held.id_index.locate(names))])
+
     if request.pairs:
         labelled = libsvm or request.pair_labels
         pairs = read_pairs(request.pairs, held, labelled=labelled, tables=request, problems=problems)
         pairs = pairs.part(shard_slice(request.shard, len(pairs)))
-        return _Rows(held, pairs, labels=RowLabels.of_pairs(pairs) if request.pair_labels else None)
+        return _Rows(
+            named(pairs.a + pairs.b), pairs, labels=RowLabels.of_pairs(pairs) if request.pair_labels else None
+        )
     sites = labels = None
     if request.sites:
         sites = read_sites(request.sites, held, tables=request, problems=problems)
@@ -144,8 +147,9 @@ def _listed_rows(request: Extract, held: ProfileSet, problems: Problems, libsvm:
                 f"{table.name} labels no site in {count_of(unlabelled, 'protein')}, which get no row."
             )
     if sites is None:
-        return _Rows(held[shard_slice(request.shard, len(held))], labels=labels)
-    return _Rows(held, sites=sites.part(shard_slice(request.shard, len(sites))), labels=labels)
+        return _Rows(proteins.complete(held[shard_slice(request.shard, len(held))]), labels=labels)
+    sites = sites.part(shard_slice(request.shard, len(sites)))
+    return _Rows(named(sites.proteins), sites=sites, labels=labels)
 
 
 def convert_profiles(request: Convert, output: PathLike) -> None:
