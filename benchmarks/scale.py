@@ -92,25 +92,33 @@ def memory():
 
 
 def screens():
-    """About two million pairs of each set. Each protein has ten pairs in training."""
-    header = ("Proteins", "The model knows", "Pairs", "µs per pair", "Peak GB")
-    row = table("Whole commands of `ppi screen --top 1000`", *header)
-    for count, models in ((2000, [2000]), (20_000, [20_000, 2000])):
-        store, size = fragments(count), 5 * count
-        pairs = random_pairs([f"P{n}" for n in range(count)], size, label=np.arange(size) % 2)
-        cost("ppi", "train", store, "--pairs", pairs, "-o", f"{count}.model")
-        shards = (count // 2000) ** 2 // 10 or 1
-        screened = count * (count - 1) // 2 // shards
-        for known in models:
-            options = ("--model", f"{known}.model", "--shard", f"1/{shards}", "--top", 1000, "-o", "x.tsv")
-            spent = cost("ppi", "screen", store, *options)
-            row(
-                f"{count:,}",
-                f"{known:,}",
-                f"{screened:,}",
-                spent.cpu_seconds / screened * 1e6,
-                spent.gigabytes,
-            )
+    """A model of as many proteins screens them. The larger screen is cut to its first 10 million pairs."""
+    header = (
+        "Proteins",
+        "Training pairs",
+        "Pairs screened",
+        "CPU µs per pair",
+        "Peak GB",
+        "With 20 baits: CPU s",
+    )
+    row = table("`ppi screen --top 1000`, whole commands", *header)
+    for count, shards in ((2000, 1), (20_000, 20)):
+        ids, store, size = [f"P{n}" for n in range(count)], fragments(count), 15 * count
+        cost(
+            "ppi",
+            "train",
+            store,
+            "--pairs",
+            random_pairs(ids, size, label=np.arange(size) % 2),
+            "-o",
+            "model",
+        )
+        Path("baits.txt").write_text("\n".join(ids[:20]))
+        screen = ("ppi", "screen", store, "--model", "model", "--top", 1000, "-o", "x.tsv")
+        spent, baits = cost(*screen, "--shard", f"1/{shards}"), cost(*screen, "--baits", "baits.txt")
+        pairs = count * (count - 1) // 2 // shards
+        figures = (spent.cpu_seconds / pairs * 1e6, spent.gigabytes, baits.cpu_seconds)
+        row(f"{count:,}", f"{size:,}", f"{pairs:,}", *figures)
 
 
 def many_proteins():

@@ -14,6 +14,7 @@ from learn.networks import QUICK, all_pairs, pairs, proteins
 from pssmkit import Features, Origin, ProfileSet, PssmkitError
 from pssmkit.formats.store import write_store
 from pssmkit.learn import load_model, save_model, screen, screening, train
+from pssmkit.learn.estimators.pairs import stacked
 from pssmkit.options import Compute
 
 STORED = Path(__file__).parent / "models"
@@ -157,6 +158,7 @@ def test_profiles_of_another_origin_or_descriptor_revision_are_refused(caplog):
 def small_tiles(monkeypatch):
     monkeypatch.setattr(screening, "_ROWS", 25)
     monkeypatch.setattr(screening, "PAIRS_AT_ONCE", 500)
+    monkeypatch.setattr(stacked, "_ROWS_OF_EVIDENCE", 200)
 
 
 def test_screen_agrees_with_predict_however_it_is_cut(model, small_tiles):

@@ -11,13 +11,13 @@ from sklearn.svm import SVC
 from pssmkit import ProfileSet, PssmkitError, extract
 from pssmkit.align.homology import Homology
 from pssmkit.learn import PairSplit
-from pssmkit.learn.edges import Edges, paired_dots
+from pssmkit.learn.edges import Edges, PairedDots
 from pssmkit.learn.estimators.matrix import Block
-from pssmkit.learn.estimators.pairs import smo
+from pssmkit.learn.estimators.pairs import smo, walks
 from pssmkit.learn.estimators.pairs.negatives import Sampler
 from pssmkit.learn.estimators.pairs.plain import SvmFitter
 from pssmkit.learn.estimators.pairs.training import Training
-from pssmkit.learn.estimators.pairs.walks import count_long_walks, count_walks
+from pssmkit.learn.estimators.pairs.walks import LongWalks, Walks
 from pssmkit.learn.folds import protein_folds
 
 
@@ -48,21 +48,29 @@ def test_walks_are_entries_of_matrix_products():
     edges = random_edges(90)
     two = [x @ z.T for x in dense for z in dense]
     three = [x @ y @ z.T for x in dense for y in dense for z in dense]
-    found = count_walks([sparse.csr_array(matrix) for matrix in dense], edges.a, edges.b)
+    found = Walks([sparse.csr_array(matrix) for matrix in dense]).count(edges.a, edges.b)
     assert np.allclose(found.T, [matrix[edges.a, edges.b] for matrix in two + three])
 
     link = dense[0] + dense[0].T
     link[3] = link[:, 3] = 0
-    found = count_long_walks(sparse.csr_array(link), edges.a, edges.b, range(4, 7))
+    found = LongWalks(sparse.csr_array(link), range(4, 7)).count(edges.a, edges.b)
     assert np.allclose(found.T, [np.linalg.matrix_power(link, n)[edges.a, edges.b] for n in (4, 5, 6)])
 
 
-@pytest.mark.parametrize("rows", [5, 3000])
+def test_long_walks_to_a_bait_are_traced_from_it(monkeypatch):
+    monkeypatch.setattr(walks, "_STEPS_WORTH_SAVING", 0)
+    link = np.random.default_rng(0).random((90, 90))
+    link = (link + link.T) * (link + link.T > 1.7)
+    found = LongWalks(sparse.csr_array(link), range(4, 6)).count(np.arange(90), np.full(90, 7))
+    assert np.allclose(found.T, [np.linalg.matrix_power(link, n)[:, 7] for n in (4, 5)])
+
+
+@pytest.mark.parametrize("rows", [40, 3000])
 def test_paired_dots_by_either_route(rows):
-    left, right = np.random.default_rng(0).normal(size=(2, 40, 7))
-    edges = random_edges(rows=rows)
+    left, right = np.random.default_rng(0).normal(size=(2, 200, 7))
+    edges = random_edges(200, rows)
     assert np.allclose(
-        paired_dots(left, right, edges.a, edges.b), (left[edges.a] * right[edges.b]).sum(axis=1)
+        PairedDots(edges.a, edges.b)(left, right), (left[edges.a] * right[edges.b]).sum(axis=1)
     )
 
 

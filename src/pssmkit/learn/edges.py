@@ -74,16 +74,24 @@ def pair_keys(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return (np.minimum(a, b).astype(np.int64) << 30) + np.maximum(a, b)
 
 
-def paired_dots(left: np.ndarray, right: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """``left[a[i]] @ right[b[i]]`` for each i."""
-    if len(left) * len(right) <= min(30 * len(a), 8 * _CELLS_AT_ONCE):
-        return (left @ right.T)[a, b]
-    dots = np.empty(len(a))
-    step = max(1, (1 << 16) // max(left.shape[1], 1))  # stays in the processor's cache
-    for start in range(0, len(a), step):
-        rows = slice(start, start + step)
-        dots[rows] = np.vecdot(left[a[rows]], right[b[rows]])
-    return dots
+class PairedDots:
+    """``left[a[i]] @ right[b[i]]`` for each i: by one matrix product, if the pairs fill enough of it."""
+
+    def __init__(self, a: np.ndarray, b: np.ndarray) -> None:
+        self._a, self._b = a, b
+        (self._rows, row), (self._columns, column) = (np.unique(ends, return_inverse=True) for ends in (a, b))
+        dense = len(self._rows) * len(self._columns) <= min(30 * len(a), 8 * _CELLS_AT_ONCE)
+        self._cells = row * len(self._columns) + column if dense else None
+
+    def __call__(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        if self._cells is not None:
+            return (left[self._rows] @ right[self._columns].T).take(self._cells)
+        dots = np.empty(len(self._a))
+        step = max(1, (1 << 16) // max(left.shape[1], 1))  # stays in the processor's cache
+        for start in range(0, len(dots), step):
+            rows = slice(start, start + step)
+            dots[rows] = np.vecdot(left[self._a[rows]], right[self._b[rows]])
+        return dots
 
 
 def find_keys(ordered: np.ndarray, keys: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from pssmkit.core.features import Features
 from pssmkit.core.profile_set import ProfileSet
 from pssmkit.core.shards import shard_slice
 from pssmkit.formats.tables import read_ids
-from pssmkit.learn.estimators.pairs.scoring import PAIRS_AT_ONCE, PROTEINS_AT_ONCE, score_pairs
+from pssmkit.learn.estimators.pairs.scoring import PAIRS_AT_ONCE, score_pairs
 from pssmkit.learn.inputs import own_table, profiles_for_model
 from pssmkit.learn.model import as_batch, model_of
 from pssmkit.learn.pair_model import KNOWN, Described, PairModel
@@ -26,6 +26,8 @@ from pssmkit.runtime.problems import Problems
 from pssmkit.runtime.progress import log, track
 
 _ROWS = 256
+_TILE_PROTEINS = 4096
+_PAIRS_PER_BATCH = 1 << 17
 _LABELLED = [KNOWN.index(name) for name in ("negative", "positive", "both")]
 
 _HIT = np.dtype([("a", np.int32), ("b", np.int32), ("score", np.float64)])
@@ -109,7 +111,7 @@ def _hits(
     """Each band's pairs, in order."""
 
     def columns_of(rows: np.ndarray) -> list[np.ndarray]:
-        width = min(PAIRS_AT_ONCE // len(rows), PROTEINS_AT_ONCE - len(rows))
+        width = min(PAIRS_AT_ONCE // len(rows), _TILE_PROTEINS - len(rows))
         return [np.arange(at, min(at + width, len(values))) for at in range(rows[0], len(values), width)]
 
     def tiles() -> Iterator[_Tile]:
@@ -204,8 +206,8 @@ def _batches(
 
     empty = True
     for band in bands:
-        for start in range(0, len(band), PAIRS_AT_ONCE):
+        for start in range(0, len(band), _PAIRS_PER_BATCH):
             empty = False
-            yield batch(band[start : start + PAIRS_AT_ONCE])
+            yield batch(band[start : start + _PAIRS_PER_BATCH])
     if empty:
         yield batch(np.zeros(0, _HIT))

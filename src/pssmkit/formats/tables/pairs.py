@@ -23,7 +23,7 @@ from pssmkit.runtime.progress import log
 
 Labelled = bool | Literal["if clear"]
 
-_BATCH_ROWS = 50_000
+_BATCH_ROWS = 1 << 17
 _ALL_INTERACT = "--column label=none if every pair interacts"
 _PROVENANCE = re.compile(
     r"(source|database|db|method|assay|experiment|organism|species|author|publication)s?"

@@ -1,7 +1,7 @@
 """Rules that use no profile, to measure a model against."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.special import expit, logit
@@ -31,6 +31,8 @@ class Constant(Estimator):
 @dataclass(frozen=True)
 class LabelCounts:
     """Adds up both proteins' log ratios of positive to negative training pairs."""
+
+    proteins_at_once: ClassVar[int] = 1 << 30
 
     train: Edges
 

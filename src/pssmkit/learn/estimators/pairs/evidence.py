@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from pssmkit.learn.edges import Edges, paired_dots
+from pssmkit.learn.edges import Edges, PairedDots
 from pssmkit.learn.estimators.pairs.space import Places, unit
-from pssmkit.learn.estimators.pairs.walks import count_long_walks, count_walks
+from pssmkit.learn.estimators.pairs.walks import LongWalks, Walks
 from pssmkit.learn.model_file import ensure, stored
 
 _NEIGHBOURS = 10
@@ -85,74 +85,80 @@ def find_nearest(directions: np.ndarray, seen: np.ndarray, rows: np.ndarray) -> 
     return Nearest(np.concatenate(proteins), np.concatenate(likeness))
 
 
-def pair_evidence(
-    edges: Edges, maps: Maps, places: Places, nearest: Nearest, a: np.ndarray, b: np.ndarray
-) -> np.ndarray:
-    """One row per pair, the same for (a, b) and (b, a). The pairs themselves must not be in ``edges``."""
-    negative, positive = edges.degrees
-    ratio = _log_ratio(edges)
-    against, towards = adjacency(edges, 0), adjacency(edges, 1)
-    usable = edges.seen[nearest.proteins]
+class Evidence:
+    """For pairs among the proteins ``used``, which are sorted. What concerns one protein is worked out once."""
+
+    def __init__(self, edges: Edges, maps: Maps, places: Places, nearest: Nearest, used: np.ndarray) -> None:
+        """``places`` has the directions of all proteins, and the coordinates of those that are used."""
+        negative, positive = edges.degrees
+        against, towards = adjacency(edges, 0), adjacency(edges, 1)
+        alike = _likeness_links(nearest, edges.seen)
+        directions, coordinates = places.directions[used], places.coordinates
+        trends = coordinates @ maps.trends
+        traits = np.column_stack([_log_ratio(edges), negative > 0, np.log1p(positive), np.log1p(negative)])
+        mapped = [coordinates @ part for part in (maps.community, maps.attraction, maps.repulsion)]
+        # The negative degree of the protein, and its mean one and two steps away along negative pairs.
+        rings = [traits[:, 3:]]
+        for _ in range(2):
+            rings.append(_mean_over(against, rings[-1], 0.01))
+        self._used, self._ring = used, np.hstack(rings)[used]
+        self._own = np.column_stack([
+            traits[used],
+            np.log1p(positive + negative)[used],
+            *(_mean_over(links[used], traits, 0.01) for links in (towards, against, alike)),
+            self._ring[:, 2],
+            trends,
+            *(np.linalg.norm(vectors, axis=1) for vectors in mapped),
+        ])  # fmt: skip
+        # Ordering the two proteins by what they are like makes every column symmetric.
+        self._rank = np.lexsort(
+            (directions[:, 0], trends[:, 0], positive[used], negative[used], edges.seen[used])
+        ).argsort()
+        partners = [_mean_over(links[used], places.directions, 0.5) for links in (towards, against)]
+        self._views = [directions, *partners]
+        self._mapped = [vectors for part in mapped for vectors in (part, unit(part))]
+        graphs = [_scaled(links, np.maximum(links.sum(axis=1), 1) ** -0.5) for links in (towards, against)]
+        self._walks = Walks([*graphs, alike])
+        # Negatives are often drawn between compartments, and only long walks trace those in a sparse network.
+        self._long_walks = LongWalks(graphs[1], range(4, 10))
+
+    def of(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """One row per pair, the same for (a, b) and (b, a). The pairs themselves must not be in the network."""
+        used, own, ring = self._used, self._own, self._ring
+        a, b = np.searchsorted(used, (a, b))
+        turned = self._rank[a] >= self._rank[b]
+        i, j = np.where(turned, (b, a), (a, b))
+        dots = PairedDots(a, b)  # in the given order, in which a screen's pairs are a rectangle
+        given = np.array([[dots(left, right) for right in self._views] for left in self._views])
+        likeness = np.where(turned, given.swapaxes(0, 1), given).reshape(len(given) ** 2, len(a))
+        learned = [dots(vectors, vectors) for vectors in self._mapped]
+        joint = [
+            i == j,
+            likeness[0].clip(min=0) ** 3,
+            learned[1].clip(min=0) ** 3,
+            *(own[i, k] + own[j, k] for k in (0, 2, 3)),
+            learned[2] - learned[4],
+            *(ring[i, near] - ring[j, far] for near, far in ((1, 0), (0, 1), (1, 1), (2, 1), (1, 2))),
+        ]
+        walks, long = (np.sqrt(each.count(used[i], used[j])) for each in (self._walks, self._long_walks))
+        odd_to_even = np.log((long[:, 1::2] + 0.003) / (long[:, ::2] + 0.003))
+        own = own.astype(np.float32)
+        return np.hstack(
+            [walks, long, odd_to_even, own[i], own[j], np.array([*likeness, *learned, *joint], np.float32).T],
+            dtype=np.float32,
+        )
+
+
+def _likeness_links(nearest: Nearest, seen: np.ndarray) -> sparse.csr_array:
+    """From each protein to the few in the network that are most like it."""
+    usable = seen[nearest.proteins]
     weights = nearest.likeness**4 * (usable & (usable.cumsum(axis=1) <= _NEIGHBOURS))
     starts = np.arange(len(weights) + 1) * weights.shape[1]
-    alike = sparse.csr_array((weights.ravel(), nearest.proteins.ravel().copy(), starts), shape=towards.shape)
-    alike.eliminate_zeros()
-
-    used, ends = np.unique(np.r_[a, b], return_inverse=True)
-    directions, coordinates = places.directions[used], places.coordinates[used]
-    trends = coordinates @ maps.trends
-    traits = np.column_stack([ratio, negative > 0, np.log1p(positive), np.log1p(negative)])
-    community, attraction, repulsion = (
-        coordinates @ part for part in (maps.community, maps.attraction, maps.repulsion)
+    links = sparse.csr_array(
+        (weights.ravel(), nearest.proteins.ravel().copy(), starts), shape=(len(seen),) * 2
     )
-    # The negative degree of the protein, and its mean one and two steps away along negative pairs.
-    rings = [traits[:, 3:]]
-    for _ in range(2):
-        rings.append(_mean_over(against, rings[-1], 0.01))
-    ring = np.hstack(rings)[used]
-    own = np.column_stack([
-        traits[used],
-        np.log1p(positive + negative)[used],
-        *(_mean_over(links[used], traits, 0.01) for links in (towards, against, alike)),
-        ring[:, 2],
-        trends,
-        *(np.linalg.norm(vectors, axis=1) for vectors in (community, attraction, repulsion)),
-    ])  # fmt: skip
-
-    # Ordering the two proteins by what they are like makes every column symmetric.
-    rank = np.lexsort(
-        (directions[:, 0], trends[:, 0], positive[used], negative[used], edges.seen[used])
-    ).argsort()
-    i, j = np.where(
-        rank[ends[: len(a)]] < rank[ends[len(a) :]], ends.reshape(2, -1), ends.reshape(2, -1)[::-1]
-    )
-
-    partners, non_partners = (_mean_over(links[used], places.directions, 0.5) for links in (towards, against))
-    views = (directions, partners, non_partners)
-    likeness = [paired_dots(left, right, i, j) for left in views for right in views]
-    learned = [
-        paired_dots(vectors, vectors, i, j)
-        for part in (community, attraction, repulsion)
-        for vectors in (part, unit(part))
-    ]
-    joint = [
-        i == j,
-        likeness[0].clip(min=0) ** 3,
-        learned[1].clip(min=0) ** 3,
-        *(own[i, k] + own[j, k] for k in (0, 2, 3)),
-        learned[2] - learned[4],
-        *(ring[i, near] - ring[j, far] for near, far in ((1, 0), (0, 1), (1, 1), (2, 1), (1, 2))),
-    ]
-    graphs = [_scaled(links, np.maximum(links.sum(axis=1), 1) ** -0.5) for links in (towards, against)]
-    walks = np.sqrt(count_walks([*graphs, alike], used[i], used[j]))
-    # Negatives are often drawn between compartments, and only long walks trace those in a sparse network.
-    long = np.sqrt(count_long_walks(graphs[1], used[i], used[j], range(4, 10)))
-    odd_to_even = np.log((long[:, 1::2] + 0.003) / (long[:, ::2] + 0.003))
-    own = own.astype(np.float32)
-    return np.hstack(
-        [walks, long, odd_to_even, own[i], own[j], np.array([*likeness, *learned, *joint], np.float32).T],
-        dtype=np.float32,
-    )
+    links.eliminate_zeros()
+    return links
 
 
 def adjacency(edges: Edges, label: int) -> sparse.csr_array:

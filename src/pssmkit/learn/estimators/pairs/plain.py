@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -41,6 +41,8 @@ Setting = tuple[float, float]
 @stored("ppi.plain")
 @dataclass(frozen=True, eq=False)
 class Plain:
+    proteins_at_once: ClassVar[int] = 4096  # an SVM holds their kernel to all training proteins
+
     rule: PairSvm | Encoded
     calibrations: dict[str, Calibration]
     same_study: bool

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from pssmkit.descriptors.base import PairDescriptor
 from pssmkit.descriptors.catalog import resolve
-from pssmkit.learn.edges import Edges, paired_dots
+from pssmkit.learn.edges import Edges, PairedDots
 from pssmkit.learn.estimators.learners import Fitted
 from pssmkit.learn.estimators.scaling import Scaler, rbf_kernel
 from pssmkit.learn.model_file import ensure, stored
@@ -51,7 +51,7 @@ def pair_sums(
     dual.eliminate_zeros()
     rows, first = np.unique(a, return_inverse=True)
     left = k[rows] @ ((dual + dual.T) / 2 if symmetric else dual)
-    return paired_dots(np.ascontiguousarray(left), k, first, b)
+    return PairedDots(first, b)(np.ascontiguousarray(left), k)
 
 
 @stored("ppi.encoder")

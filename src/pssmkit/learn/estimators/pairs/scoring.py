@@ -1,16 +1,17 @@
 """Applying a fitted interaction model to many pairs."""
 
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
 from pssmkit.learn.edges import pair_keys
 
-PAIRS_AT_ONCE = 1 << 17
-PROTEINS_AT_ONCE = 4096
+PAIRS_AT_ONCE = 1 << 20
 
 
 class Scorer(Protocol):
+    proteins_at_once: ClassVar[int]
+
     def probabilities(
         self, values: np.ndarray, known: np.ndarray, a: np.ndarray, b: np.ndarray
     ) -> np.ndarray:
@@ -26,7 +27,7 @@ def score_pairs(
     cells, repeats = np.unique(a.astype(np.int64) * len(values) + b, return_inverse=True)
     a, b = np.divmod(cells, len(values))
     scores = np.zeros(len(cells))
-    tiles = pair_keys(a // PROTEINS_AT_ONCE, b // PROTEINS_AT_ONCE)
+    tiles = pair_keys(a // scorer.proteins_at_once, b // scorer.proteins_at_once)
     for tile in np.unique(tiles):
         inside = np.flatnonzero(tiles == tile)
         for rows in np.array_split(inside, -(-len(inside) // PAIRS_AT_ONCE)):

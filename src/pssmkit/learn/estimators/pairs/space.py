@@ -60,11 +60,12 @@ class Space:
         return cls(scaler, limits, axes, variances, landmarks, extension, eigenvalues / share)
 
     def place(self, values: np.ndarray) -> Places:
-        points = unit(self.scaler(values).clip(-self.limits, self.limits)) @ self.axes
-        extension = self.extension.astype(np.float64)
-        blocks = np.array_split(points, 1 + len(points) // 1024)
-        coordinates = np.concatenate([_kernel(block, self.landmarks) @ extension for block in blocks])
-        return Places(unit((points / self.variances**0.25)[:, :_DIRECTION_WIDTH]), coordinates)
+        extension, directions, coordinates = self.extension.astype(np.float64), [], []
+        for block in np.array_split(values, 1 + len(values) // 1024):
+            points = unit(self.scaler(block).clip(-self.limits, self.limits)) @ self.axes
+            directions.append(unit((points / self.variances**0.25)[:, :_DIRECTION_WIDTH]))
+            coordinates.append(_kernel(points, self.landmarks) @ extension)
+        return Places(np.concatenate(directions), np.concatenate(coordinates))
 
 
 def unit(rows: np.ndarray) -> np.ndarray:

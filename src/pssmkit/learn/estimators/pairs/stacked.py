@@ -1,7 +1,7 @@
 """The default model: for each case, classifiers that weigh the evidence, taught by trial runs."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -9,12 +9,13 @@ from pssmkit.learn.calibration import Calibration
 from pssmkit.learn.edges import Edges, find_keys, pair_keys
 from pssmkit.learn.estimators.learners import Fitted, fit_learner
 from pssmkit.learn.estimators.matrix import by_source
-from pssmkit.learn.estimators.pairs.evidence import Maps, Nearest, find_nearest, pair_evidence
+from pssmkit.learn.estimators.pairs.evidence import Evidence, Maps, Nearest, find_nearest
 from pssmkit.learn.estimators.pairs.space import Places, Space
 from pssmkit.learn.estimators.pairs.training import CASES, UNUSED, Training, Trial, case_of
 from pssmkit.learn.estimators.scaling import Scaler
 from pssmkit.learn.model_file import ensure, stored, within
 
+_ROWS_OF_EVIDENCE = 1 << 17  # at once
 _PAIR_FOLDS = 10
 _CHECKS = 4
 _MOST_ROUNDS = 3
@@ -68,23 +69,23 @@ class Source:
             "source of evidence",
         )
 
-    def evidence(
-        self, network: Edges, values: np.ndarray, node: np.ndarray, a: np.ndarray, b: np.ndarray
-    ) -> np.ndarray:
+    def evidence(self, network: Edges, values: np.ndarray, node: np.ndarray) -> Evidence:
         """``node`` has each row's number in the network, in which new proteins follow those of training."""
         placed = self.space.place(values[:, self.start : self.start + len(self.space.limits)])
         new = node >= len(self.directions)
         directions = np.vstack([self.directions, placed.directions[new]])
-        coordinates = np.zeros((network.proteins, placed.coordinates.shape[1]))
-        coordinates[node] = placed.coordinates
         added = find_nearest(directions, network.seen, node[new])
         nearest = Nearest(*(np.vstack(parts) for parts in zip(self.nearest, added, strict=True)))
-        return pair_evidence(network, self.maps, Places(directions, coordinates), nearest, node[a], node[b])
+        # Copies of a protein share a node.
+        used, last = np.unique(node[::-1], return_index=True)
+        return Evidence(network, self.maps, Places(directions, placed.coordinates[::-1][last]), nearest, used)
 
 
 @stored("ppi.stacked")
 @dataclass(frozen=True, eq=False)
 class Stacked:
+    proteins_at_once: ClassVar[int] = 32_768
+
     sources: list[Source]
     """Each gives evidence of its own, so that the heads learn how far to trust it."""
     network: Edges
@@ -118,8 +119,12 @@ class Stacked:
         new, count = known < 0, self.network.proteins
         node = np.where(new, count + new.cumsum() - 1, known)
         network = replace(self.network, proteins=count + int(new.sum()))
-        evidence = np.hstack([source.evidence(network, values, node, a, b) for source in self.sources])
-        scores = _apply(self.heads, evidence, case_of(new[a].astype(np.intp) + new[b], self.same_study))
+        sources = [source.evidence(network, values, node) for source in self.sources]
+        scores, cases = np.zeros(len(a)), case_of(new[a].astype(np.intp) + new[b], self.same_study)
+        for start in range(0, len(a), _ROWS_OF_EVIDENCE):
+            part = slice(start, start + _ROWS_OF_EVIDENCE)
+            evidence = np.hstack([source.of(node[a[part]], node[b[part]]) for source in sources])
+            scores[part] = _apply(self.heads, evidence, cases[part])
         rows = find_keys(self.held_out_keys, pair_keys(node[a], node[b]))
         scores[rows >= 0] = self.held_out_scores[rows[rows >= 0]]
         return scores
@@ -135,6 +140,11 @@ class _View(NamedTuple):
 
     def maps(self, pairs: Edges) -> Maps:
         return Maps.fit(pairs, self.places.coordinates, self.space.eigenvalues)
+
+    def evidence(self, test: Edges, network: Edges, train: Edges) -> np.ndarray:
+        used = np.flatnonzero(test.seen)
+        places = Places(self.places.directions, self.places.coordinates[used])
+        return Evidence(network, self.maps(train), places, self.nearest, used).of(test.a, test.b)
 
     def stored(self, pairs: Edges) -> Source:
         directions = self.places.directions.astype(np.float32)
@@ -162,10 +172,7 @@ def fit_stacked(training: Training, cases: set[int]) -> Stacked:
         return pairs if training.sampler is None else pairs[pairs.labels == 1]
 
     def evidence_for(test: Edges, train: Edges, views: list[_View]) -> np.ndarray:
-        parts = (
-            pair_evidence(network(train), v.maps(train), v.places, v.nearest, test.a, test.b) for v in views
-        )
-        return np.hstack(list(parts))
+        return np.hstack([view.evidence(test, network(train), train) for view in views])
 
     trials = _trials(training, cases)
     # A protein that helped to set the axes lies differently from a new one, so protein trials get their own.
