@@ -115,3 +115,12 @@ def test_windows_are_padded_with_zeros(width):
         for at in range(7)
     ]
     np.testing.assert_array_equal(extract(profile, f"pssm_window:window={width},scale=raw").values, expected)
+
+
+@pytest.mark.parametrize("length", [131_071, 140_000])
+def test_products_of_whole_scores_do_not_overflow(length):
+    scores = np.full((length, 20), -128)
+    scores[::500] = 127
+    centred = scores[:, 0] - scores[:, 0].mean()
+    found = extract([Profile(scores)], "pssm_cc:max_lag=1").values
+    assert np.allclose(found, centred[:-1] @ centred[1:] / (length - 1))

@@ -14,6 +14,7 @@ SCALES = ("raw", "logistic", "minmax", "row_zscore", "frequency", "probability")
 
 _INT8 = np.arange(256).astype(np.int8).astype(np.float64)
 _PERCENT = np.arange(256) / 100
+_MOST_WHOLE_ROWS = 2**31 // 128**2  # whose products add up within 32 bits
 
 
 def ratio(numerator: np.ndarray | float, denominator: np.ndarray | float, tiny: float = 0.0) -> np.ndarray:
@@ -46,6 +47,8 @@ class Matrices:
         if (scale, local_coding) not in self._made:
             columns = _locally_coded(self.get(scale).columns) if local_coding else self._scaled(scale)
             self._made[scale, local_coding] = Matrix(columns, self, local_coding)
+            if (scale, local_coding) == ("raw", False) and self._transposed.dtype == np.int8:
+                self._made[scale, local_coding].whole_scores = self._transposed
         return self._made[scale, local_coding]
 
     def __enter__(self) -> "Matrices":
@@ -103,6 +106,8 @@ class Matrix:
     def __init__(self, columns: np.ndarray, source: Matrices, locally_coded: bool) -> None:
         self.columns = columns
         self.length: int = columns.shape[1]
+        self.whole_scores: np.ndarray | None = None
+        """The same columns as int8, if they are a profile's own."""
         self._source = source
         self._locally_coded = locally_coded
         self._lags: Lags | None = None
@@ -177,7 +182,10 @@ class Matrix:
         pairs = self.length - np.arange(1, max_lag + 1)[:, None]
         heads = self.total - self.columns.T[: -max_lag - 1 : -1].cumsum(axis=0)
         tails = self.total - self.columns.T[:max_lag].cumsum(axis=0)
-        sums = np.array([self.products(lag) for lag in range(1, max_lag + 1)])
+        if self.whole_scores is not None and self.length < _MOST_WHOLE_ROWS:
+            sums = kernels.whole_products(self.whole_scores.astype(np.int16), max_lag)
+        else:
+            sums = np.array([self.products(lag) for lag in range(1, max_lag + 1)])
         sums -= heads[:, :, None] * self.mean
         sums -= self.mean[:, None] * (tails - pairs * self.mean)[:, None, :]
         return sums / pairs[:, :, None]
