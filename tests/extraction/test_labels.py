@@ -118,3 +118,17 @@ def test_pairs_have_their_labels_only_on_request(run):
 def test_refusals(run, table, options, message):
     ran = run(table, "-d", "aac_pssm", *options)
     assert ran.status and message in ran.err
+
+
+def test_unlabelled_proteins_can_be_skipped_aloud(run):
+    ran = run("protein,label\nb,1\nP11111,0\n", "-d", "aac_pssm", "--on-error", "skip")
+    assert "no label for c" in ran.err
+    assert read("out.tsv")[["id", "label"]].values.tolist() == [[A, 0], ["b", 1]]
+
+
+@pytest.mark.parametrize("extension", ["tsv", "parquet", "npz"])
+def test_a_map_leaves_out_the_labels_beside_the_features(run, cli, extension):
+    table = "protein,label,split\nb,1,train\nP11111,0,test\nc,0,train\n"
+    run(table, "-d", "aac_pssm", output=f"x.{extension}")
+    ran = cli("plot", f"x.{extension}", "--labels", "given.csv", "-o", "map.svg")
+    assert ran.status == 0 and "20 columns of numbers" in ran.err

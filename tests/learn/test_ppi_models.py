@@ -13,7 +13,7 @@ from learn.networks import QUICK, all_pairs, pairs, proteins
 
 from pssmkit import Features, Origin, ProfileSet, PssmkitError
 from pssmkit.formats.store import write_store
-from pssmkit.learn import load_model, save_model, screen, screening, train
+from pssmkit.learn import classify, load_model, save_model, screen, screening, train
 from pssmkit.learn.estimators.pairs import stacked
 from pssmkit.options import Compute
 
@@ -180,6 +180,15 @@ def test_baits_meet_every_protein_once(model, small_tiles):
         == 119
     )
     pd.testing.assert_frame_equal(table, model.predict(proteins(), table[["protein_a", "protein_b"]]))
+
+
+def test_slips_in_python_are_understood_or_named(model):
+    assert screened(model, proteins(), bait="p50").equals(screened(model, proteins(), bait=["p50"]))
+    with pytest.raises(PssmkitError, match="build_profiles"):
+        model.predict({"a": "MKV"}, [("a", "a")])
+    classes = classify.train(proteins(), {f"p{n}": n % 2 for n in range(20)}, descriptors="aac_pssm")
+    with pytest.raises(PssmkitError, match="for `classify`, not `ppi`"):
+        screened(classes, proteins())
 
 
 def test_screen_on_a_dask_cluster(model, small_tiles):

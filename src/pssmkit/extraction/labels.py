@@ -66,14 +66,12 @@ class RowLabels:
         keys = [(id, site.position, site.mutant) for id, site in zip(ids, table.sites[sites], strict=True)]
         return cls(table.name, ("id", "position"), keys, {name: own[sites] for name, own in cells.items()})
 
-    def require(self, ids: Iterable[str]) -> None:
-        """Refuse, before any work, proteins that have no label."""
-        labelled = {key[0] for key in self.keys}
-        if missing := [id for id in ids if id not in labelled]:
-            raise InputError(
-                f"{self.name}: no label for {some(missing)}. Add theirs, or leave those proteins out.",
-                "labels",
-            )
+    def labelled(self, ids: Iterable[str], problems: Problems) -> list[str]:
+        """Those that have a label. The others are a problem."""
+        ids, known = list(ids), {key[0] for key in self.keys}
+        if missing := [id for id in ids if id not in known]:
+            problems.report(f"{self.name}: no label for {some(missing)}. Add theirs.")
+        return [id for id in ids if id in known]
 
     def join(self, batches: Iterable[Features]) -> Iterator[Features]:
         turns = None

@@ -60,6 +60,14 @@ def read_profiles(
     return ProfileStream(inputs, Problems(on_error)).collect(sequences, ranges)
 
 
+def refuse_mapping(inputs: object) -> None:
+    """Its keys would be taken for paths."""
+    if isinstance(inputs, Mapping):
+        raise InputError(
+            "An input is a path or a Profile, not a mapping. For residues by id, give build_profiles(sequences, db)."
+        )
+
+
 class ProfileStream:
     """The profiles of some inputs, read one file at a time as they are iterated.
 
@@ -72,6 +80,7 @@ class ProfileStream:
         problems: Problems,
         built: Mapping[str, Sequence[Profile]] | None = None,
     ) -> None:
+        refuse_mapping(inputs)
         self.problems = problems
         self.files: list[Path] = []
         """Those that have given profiles so far."""

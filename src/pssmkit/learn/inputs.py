@@ -17,6 +17,7 @@ from pssmkit.descriptors.catalog import resolve
 from pssmkit.embedding import LanguageModel, find_language_model
 from pssmkit.extraction.undescribed import unsearched
 from pssmkit.formats.document import read_head
+from pssmkit.formats.inputs import refuse_mapping
 from pssmkit.formats.tables import read_feature_table, with_negatives
 from pssmkit.formats.tables.table import asked_headers
 from pssmkit.learn.recipe import Recipe
@@ -107,7 +108,7 @@ def input_paths(request: Labelled | Paired | Predicting) -> list[Any]:
 
 
 def _inputs(request: Labelled | Paired | Predicting) -> list[Any]:
-    given = request.profiles
+    refuse_mapping(given := request.profiles)
     return [given] if isinstance(given, str | os.PathLike | Profile | ProfileSet) else list(given)
 
 

@@ -51,6 +51,8 @@ def model_of(request: Predicting) -> Any:
     model = (
         request.model if isinstance(request.model, Model) else load_model(request.model, request.command[0])
     )
+    if model.task != request.command[0]:
+        raise UsageError(f"This model is for `{model.task}`, not `{request.command[0]}`.", "model")
     return (
         model if request.embedding is None else replace(model, recipe=located_recipe(model.recipe, request))
     )

@@ -175,6 +175,7 @@ class PpiScreen(Predicting):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self.set("bait", [self.bait] if isinstance(self.bait, str) else self.bait)
         for name in ("top", "partners"):
             if (count := getattr(self, name)) is not None and count < 1:
                 raise UsageError(f"--{name} must be 1 or more, not {count}.", name)

@@ -138,10 +138,10 @@ def _listed_rows(request: Extract, proteins: Proteins, problems: Problems, libsv
                 raise UsageError(f"{table.name} already lists the sites. Leave out --sites.", "sites")
             sites = Sites(table.name, table.proteins, table.sites)
         labels = RowLabels.of_table(table, held, shard_slice(request.shard, len(table)), libsvm=libsvm)
-        if table.sites is None:
-            labels.require(
-                held.ids if sites is None else held[np.unique(held.id_index.locate(sites.proteins))].ids
-            )
+        if table.sites is None and sites is None:
+            held = held[labels.labelled(held.ids, problems)]
+        elif table.sites is None and sites is not None:
+            labels.labelled(held[np.unique(held.id_index.locate(sites.proteins))].ids, Problems(advice=False))
         elif unlabelled := len(held) - len(set(held.id_index.locate(table.proteins).tolist())):
             log.warning(
                 f"{table.name} labels no site in {count_of(unlabelled, 'protein')}, which get no row."

@@ -53,7 +53,7 @@ def _map(request: Plot) -> Figure:
             profiles, specs, on_error=request.on_error, workers=request.workers, scheduler=request.scheduler
         )
     elif len(inputs) == 1 and Path(inputs[0]).is_file():
-        features = read_feature_table(inputs[0], tables=request, residues=False)
+        features = read_feature_table(inputs[0], tables=request, residues=False, for_model=False)
         profiles = ProfileSet.lazy(features.ids, _stand_in)
     else:
         raise UsageError("A map takes one feature table as INPUT, or profiles together with --descriptor.")

@@ -39,13 +39,15 @@ def read_feature_table(
     tables: Tables = Tables(),
     problems: Problems | None = None,
     residues: bool = True,
+    for_model: bool = True,
 ) -> Features:
     """Read text, a workbook, Parquet, a DataFrame, or one array per protein. A missing value becomes NaN.
 
     It may have rows for other proteins too, so no row is a problem. With ``residues``, it may have one row per
     residue: the keys are then ``id`` and ``position``, with each protein's rows together and in order.
+    Columns of labels are refused if it is ``for_model``, and otherwise left out.
     """
-    name, features = _read(source, proteins, tables)
+    name, features = _read(source, proteins, tables, () if for_model else (*_LABELS, "split"))
     keys, columns, values = features.keys, features.columns, features.values
     _refuse_labels(name, columns, tables)
     if "id" not in keys:
@@ -73,7 +75,9 @@ def read_feature_table(
     return replace(features, keys=keys, columns=columns, values=values)
 
 
-def _read(source: Any, proteins: ProfileSet | None, tables: Tables) -> tuple[str, Features]:
+def _read(
+    source: Any, proteins: ProfileSet | None, tables: Tables, unwanted: tuple[str, ...]
+) -> tuple[str, Features]:
     name = "table"
     if isinstance(source, Features):
         return name, source
@@ -82,8 +86,12 @@ def _read(source: Any, proteins: ProfileSet | None, tables: Tables) -> tuple[str
     if not isinstance(source, Document) and Path(name := str(source)).suffix.lower() == ".npz":
         return name, _from_npz(Path(source))
     if (file := TableFile(source)).start.startswith(b"PAR1"):
-        return name, _from_frame(name, parquet_frame(file.document()), proteins, tables, True)
-    return name, _from_text(file, proteins, tables)
+        frame = parquet_frame(file.document())
+        frame = (
+            frame[[column for column in frame if bare(str(column)) not in unwanted]] if unwanted else frame
+        )
+        return name, _from_frame(name, frame, proteins, tables, True)
+    return name, _from_text(file, proteins, tables, unwanted)
 
 
 def _unnamed(count: int) -> list[str]:
@@ -107,16 +115,19 @@ def _id_column(table: Table) -> Column:
     return table.take(column, "protein") if column else table.first("protein")
 
 
-def _from_text(file: TableFile, proteins: ProfileSet | None, tables: Tables) -> Features:
+def _from_text(
+    file: TableFile, proteins: ProfileSet | None, tables: Tables, unwanted: tuple[str, ...]
+) -> Features:
     """The first rows settle the columns. The numbers are too many to hold as text, so they are read row by row."""
     header, rows = below_header(file.name, file.rows(), None if proteins is None else proteins.id_index)
-    _refuse_labels(file.name, header, tables)
+    _refuse_labels(file.name, [cell for cell in header if bare(cell) not in unwanted], tables)
     rows = (row for row in rows if any(map(str.strip, row[1])))
     if not (sample := list(islice(rows, _SAMPLE_ROWS))):
         raise InputError(f"{file.name}: the table has a header but no rows.")
     table = Table(file.name, *gather(file.name, header, iter(sample)), proteins, tables, Problems())
     protein = _id_column(table)
     kept = [c for c in table.columns if c in table.free or (c.header and not c.filled)]
+    kept = [column for column in kept if bare(column.header) not in unwanted]
     names = [column.header for column in kept]
     names = names if all(names) else _unnamed(len(kept))
     places = [column.number - 1 for column in kept]
