@@ -49,6 +49,15 @@ def test_training(run):
     assert scores[0] == scores[1] != ""
 
 
+def test_site_scores(run):
+    rows = "".join(f"p{n},{place},{place % 2}\n" for n in range(6) for place in range(1, 21))
+    Path("labels.csv").write_text(f"protein,position,label\n{rows}")
+    assert run(6, "classify", "train", "--labels", "labels.csv", "-o", "m")[0].status == 0
+    job = ("classify", "predict", "--sites", "sites.csv", "--model", "m")
+    (among_many, searched), (alone, _) = run(40, *job), run(6, *job)
+    assert searched == [6] and among_many.out == alone.out != ""
+
+
 def test_a_fault_in_the_labels_is_found_before_the_search(run):
     Path("labels.csv").write_text(TABLES["labels.csv"] + "unknown,1\n")
     outcome, searched = run(6, "classify", "evaluate", "--labels", "labels.csv", "-o", "report")

@@ -57,16 +57,10 @@ def located_recipe(recipe: Recipe, request: Predicting) -> Recipe:
     return replace(recipe, embedding=asdict(given))
 
 
-def profiles_for_model(recipe: Recipe, request: Predicting) -> ProfileSet:
-    """The proteins that the model can take. Sequences are searched as its training proteins were."""
-    outline, complete = outline_for_model(recipe, request)
-    return complete(outline)
-
-
 def outline_for_model(
     recipe: Recipe, request: Predicting
 ) -> tuple[ProfileSet, Callable[[ProfileSet], ProfileSet]]:
-    """The same before any search, and the function that gives the profiles of some of them."""
+    """The proteins that the model can take, and the function that searches some of them as in training."""
     search: Search = request
     if recipe.descriptors and needs_search(input_paths(request), request, asked=request.db is not None):
         search = _as_in_training(recipe, request)

@@ -1,6 +1,6 @@
 """Trained models of proteins, residues and variants."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -15,7 +15,7 @@ from pssmkit.learn.estimators.blend import Blend
 from pssmkit.learn.features import feature_matrix
 from pssmkit.learn.flags import MEANINGS, flag_column, flag_lines, flagged_proteins
 from pssmkit.learn.identity import find_copies
-from pssmkit.learn.inputs import located_recipe, own_table, profiles_for_model
+from pssmkit.learn.inputs import located_recipe, outline_for_model, own_table
 from pssmkit.learn.model_file import ensure, load_model, stored
 from pssmkit.learn.recipe import Recipe
 from pssmkit.learn.samples import Samples, Sites, Variants, listed_samples
@@ -80,12 +80,20 @@ def warn_of_flags(flagged: dict[str, list[str]]) -> None:
 def batches(request: RowPredicting) -> Iterator[Features]:
     """The table of ``predict``, a bounded number of rows at a time. Give it to ``write_features``."""
     model: RowModel = model_of(request)
-    profiles = profiles_for_model(model.recipe, request)
-    table, blend = own_table(request, profiles), model.blend
+    outline, complete = outline_for_model(model.recipe, request)
+    table, blend = own_table(request, outline), model.blend
+    wholes: Iterable[Samples]
+    if request.sites is None:
+        profiles = complete(outline)
+        wholes = _unlisted(model, profiles)
+    else:
+        listed = _listed(model, outline, request)
+        profiles = ProfileSet(complete(listed.proteins))
+        wholes = [replace(listed, proteins=profiles)]
     flagged: dict[str, list[str]] = {}
     rows_done = 0
     with track("Predicting", len(profiles)) as advance:
-        for samples in _parts(model, profiles, request):
+        for samples in _parts(model, wholes):
             rows = feature_matrix(
                 model.recipe, samples, table, request.compute, votes=blend.votes is not None
             )
@@ -171,19 +179,19 @@ class RegressionModel(RowModel):
     batches = takes(RegressPredict)(batches)
 
 
-def _parts(model: RowModel, profiles: ProfileSet, request: RowPredicting) -> Iterator[Samples]:
+def _parts(model: RowModel, wholes: Iterable[Samples]) -> Iterator[Samples]:
     """The rows to predict, a bounded number at a time."""
     step = _PROTEINS_AT_ONCE if model.unit == "protein" or model.recipe.window else _SITES_AT_ONCE
-    if request.sites is not None:
-        wholes = [_listed(model, profiles, request)]
-    else:
-        if model.site_letters:
-            log.info(f"{_learnt(model)}, so only those residues are scored. --sites picks others.")
-        starts = range(0, len(profiles), _PROTEINS_AT_ONCE)
-        wholes = (_every(model, ProfileSet(profiles[k : k + _PROTEINS_AT_ONCE])) for k in starts)  # type: ignore[assignment]
     for samples in wholes:
         for start in range(0, len(samples), step):
             yield samples.take(slice(start, start + step))
+
+
+def _unlisted(model: RowModel, profiles: ProfileSet) -> Iterator[Samples]:
+    if model.site_letters:
+        log.info(f"{_learnt(model)}, so only those residues are scored. --sites picks others.")
+    for start in range(0, len(profiles), _PROTEINS_AT_ONCE):
+        yield _every(model, ProfileSet(profiles[start : start + _PROTEINS_AT_ONCE]))
 
 
 def _every(model: RowModel, profiles: ProfileSet) -> Samples:

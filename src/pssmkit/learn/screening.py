@@ -16,7 +16,7 @@ from pssmkit.core.profile_set import ProfileSet
 from pssmkit.core.shards import shard_slice
 from pssmkit.formats.tables import read_ids
 from pssmkit.learn.estimators.pairs.scoring import PAIRS_AT_ONCE, score_pairs
-from pssmkit.learn.inputs import own_table, profiles_for_model
+from pssmkit.learn.inputs import outline_for_model, own_table
 from pssmkit.learn.model import as_batch, model_of
 from pssmkit.learn.pair_model import KNOWN, Described, PairModel
 from pssmkit.options import Compute
@@ -63,7 +63,8 @@ def screen(request: PpiScreen) -> Iterator[Features]:
     Pairs follow the order of the proteins, baits first.
     """
     model: PairModel = model_of(request)
-    profiles = profiles_for_model(model.recipe, request)
+    outline, complete = outline_for_model(model.recipe, request)
+    profiles = complete(outline)
     count = len(profiles)
     if count < 2 - request.self_pairs:
         raise InputError(f"A screen needs two proteins or more, and the input has {count}.", "profiles")

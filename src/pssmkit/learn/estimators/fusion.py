@@ -87,8 +87,11 @@ def _inverse(kernel: np.ndarray, ridges: np.ndarray) -> np.ndarray:
     """Of the kernel, plus 1 for the intercept, plus the ridge."""
     matrix = np.add(kernel, 1, dtype=np.float64)
     matrix.flat[:: len(matrix) + 1] += ridges
-    lower = np.tril(linalg.lapack.dpotri(linalg.cholesky(matrix.T, True, True, False), True, True)[0])
-    return lower + np.tril(lower, -1).T
+    root = linalg.cholesky(matrix.T, lower=True, overwrite_a=True, check_finite=False)
+    lower = linalg.lapack.dpotri(root, lower=True, overwrite_c=True)[0]  # keeps the zeros above the diagonal
+    inverse = np.add(lower, lower.T, order="C")
+    np.fill_diagonal(inverse, lower.diagonal())
+    return inverse
 
 
 class _Groups:
