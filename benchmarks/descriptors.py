@@ -10,7 +10,7 @@ from pssmkit.descriptors.catalog import SETS
 
 
 def peer():
-    """From files to values. Returns how many times as fast as pssmpro we are."""
+    """From files to values."""
     from pssmpro import features as pssmpro
 
     folder = unpacked("pssmcool")
@@ -50,7 +50,6 @@ def peer():
         row(name, spent, spent / sum(lengths) * 1e6, spent / seconds["`possum`"])
     ours = seconds["`possum`"] / sum(lengths)
     row("pssmpro 0.0.2, three proteins of median length", "", per_residue * 1e6, per_residue / ours)
-    return per_residue / ours
 
 
 def each():

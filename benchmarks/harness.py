@@ -1,6 +1,7 @@
 """What the benchmarks share."""
 
 import atexit
+import json
 import os
 import shutil
 import subprocess
@@ -55,17 +56,25 @@ class Cost(NamedTuple):
     """Of the largest process."""
 
 
+# Linux starts a process's peak memory at its parent's, so a small process stands between.
+METER = """
+import json, resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=sys.stderr)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(json.dumps([time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 2**20]))
+sys.exit(status)
+"""
+
+
 def cost(*arguments, workers=1):
     """Run pssmkit. Commands that have no --workers need ``workers=None``."""
     arguments += ("--workers", workers) if workers else ()
-    start = time.perf_counter()
-    with tempfile.TemporaryFile("w+") as messages:
-        process = subprocess.Popen([*PSSMKIT, *map(str, arguments)], stderr=messages)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            messages.seek(0)
-            sys.exit(messages.read() or status)
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2**20)
+    metered = [sys.executable, "-c", METER, *PSSMKIT, *map(str, arguments)]
+    run = subprocess.run(metered, capture_output=True, text=True, check=False)
+    if run.returncode:
+        sys.exit(run.stderr or run.returncode)
+    return Cost(*json.loads(run.stdout))
 
 
 def table(title, *header):

@@ -1,34 +1,25 @@
 """The README's table."""
 
-import descriptors
 import learning
-import profiles
 from harness import table
+
+from pssmkit.learn.rivals import SEQUENCE_ALONE
 
 
 def readme():
-    """The row on profiles needs BLAST+."""
-    times_pssmpro = descriptors.peer()
-    times_psiblast, correlation = profiles.engines(["embedded"])
-    yeast, dna = learning.yeast(), learning.pdb1075()
-    rows = [
-        ("Human interactions (Bernett), accuracy", percent(learning.bernett()["given"]), ""),
-        ("Yeast interactions, accuracy", percent(yeast["cluster"]), percent(yeast["random"])),
-        ("DNA-binding proteins (PDB1075), accuracy", percent(dna["cluster"]), percent(dna["random"])),
-        ("Protein-binding residues, AUPRC", f"{learning.sites()['given']['auprc']:.2f}", ""),
-        ("Solubility, R²", "", f"{learning.solubility()['given']['r2']:.2f}"),
-        (
-            "Variants of TEM-1 at new positions, Spearman",
-            f"{learning.variants()['position']['spearman']:.2f}",
-            "",
-        ),
-    ]
-    row = table("The README's figures", "Task", "New families", "The usual split")
-    for cells in rows:
-        row(*cells)
-    print(f"\nProfiles: {times_psiblast:.0f} times PSI-BLAST's speed, at r = {correlation:.2f}.")
-    print(f"Descriptors: {times_pssmpro:,.0f} times pssmpro's speed.")
-
-
-def percent(means):
-    return f"{means['accuracy']:.1%}"
+    """The quickest sets come first."""
+    tem1, sites, dna = learning.variants(), learning.sites(), learning.pdb1075()
+    solubility, yeast, bernett = learning.solubility(), learning.yeast(), learning.bernett()
+    row = table("The README's figures", "Task", "Tested on", "pssmkit", "Sequence alone", "Random split")
+    for task, tested_on, splits, split, measure in (
+        ("Human interactions (Bernett), accuracy", "New families", bernett, "given", "accuracy"),
+        ("Yeast interactions, accuracy", "New families", yeast, "cluster", "accuracy"),
+        ("DNA-binding proteins (PDB1075), accuracy", "New families", dna, "cluster", "accuracy"),
+        ("Protein-binding residues, AUPRC", "Published test proteins", sites, "given", "auprc"),
+        ("Solubility, R²", "Published test proteins", solubility, "given", "r2"),
+        ("Variants of TEM-1, Spearman", "New positions", tem1, "position", "spearman"),
+    ):
+        shown = ("{:.1%}" if measure == "accuracy" else "{:.2f}").format
+        ours, alone = splits[split]["mean"], splits[split]["baselines"][SEQUENCE_ALONE]
+        at_random = shown(splits["random"]["mean"][measure]) if "random" in splits else ""
+        row(task, tested_on, shown(ours[measure]), shown(alone[measure]), at_random)

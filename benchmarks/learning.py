@@ -11,7 +11,7 @@ MEASURES = ("accuracy", "auroc", "auprc", "r2", "spearman", "coverage")
 
 
 def evaluated(title, task, *arguments):
-    """Print an evaluation with its baselines, and return the model's means by split."""
+    """Print an evaluation with its baselines, and return its figures by split."""
     if embedding := os.environ.get("PSSMKIT_EMBEDDING"):
         arguments += ("--embedding", embedding)
     spent = cost(task, "evaluate", *arguments, "-o", "report")
@@ -32,7 +32,7 @@ def evaluated(title, task, *arguments):
     for finding in metrics["audit"]:
         if finding["level"] == "warning":
             print(f"- {finding['title']}. {finding['text']}")
-    return {name: split["mean"] for name, split in splits.items()}
+    return splits
 
 
 def interactions(name, *options):

@@ -7,7 +7,6 @@ import os
 import random
 import shutil
 import time
-from functools import cache
 
 import numpy as np
 from harness import cost, empty_cache, scratch, table
@@ -60,12 +59,11 @@ def build(sequences, database, *options):
     return [profile.scores for profile in read_profiles(store)], *spent[1:]
 
 
-@cache
-def plain_psiblast():
+def plain_psiblast(sequences):
     """The scores and CPU seconds of one psiblast for each protein, as people run it."""
     blast = Psiblast(Database.open(database()), 2, 0.001, 0).index()
     results = []
-    for number, sequence in enumerate(proteins()):
+    for number, sequence in enumerate(sequences):
         query, matrix, start = write_fasta([sequence]), scratch() / f"{number}.pssm", cpu_seconds()
         programs.run(
             *("psiblast", "-query", query, "-db", blast.argument, "-num_iterations", 3),
@@ -85,9 +83,9 @@ def agreement(ours, theirs):
     return r.mean(), r.std() / len(r) ** 0.5, np.median(r), r.min(), same
 
 
-def engines(names=("hybrid", "mmseqs", "psiblast", "hmmer", "embedded")):
-    """Returns the last engine's speed and mean r."""
-    sequences, (theirs, times) = proteins(), plain_psiblast()
+def engines():
+    sequences = proteins()
+    theirs, times = plain_psiblast(sequences)
     row = table(
         f"Engines, on proteins of {np.mean([len(each) for each in sequences]):.0f} residues on average",
         *("Engine", "Proteins", "CPU s per protein", "Speed", "Mean r", "Its standard error", "Median r"),
@@ -95,7 +93,7 @@ def engines(names=("hybrid", "mmseqs", "psiblast", "hmmer", "embedded")):
     )
     row("Plain psiblast", len(times), sum(times) / len(times), 1)
     row("No search", len(times), "", "", *agreement([Estimate(each).scores for each in sequences], theirs))
-    for name in names:
+    for name in ("embedded", "hybrid", "mmseqs", "psiblast", "hmmer"):
         count = FEWER.get(name, len(sequences))
         with empty_cache():
             indexing = cost("db", "index", database(), "--engine", name).cpu_seconds
@@ -103,7 +101,6 @@ def engines(names=("hybrid", "mmseqs", "psiblast", "hmmer", "embedded")):
             ours, seconds, gigabytes = build(sequences[:count], database(), "--engine", name)
         speed, agreeing = sum(times[:count]) / seconds, agreement(ours, theirs)
         row(f"`{name}`", count, seconds / count, speed, *agreeing, gigabytes, indexing)
-    return speed, agreeing[0]
 
 
 def one_protein():

@@ -187,6 +187,13 @@ def test_a_folder_is_a_mirror_too(publish, mirror, cli, monkeypatch):
     assert Path("Human/pairs.tsv").exists()
 
 
+def test_the_paths_of_a_mirror_are_listed(publish, mirror, cli):
+    for name in DATASETS:
+        publish(name)
+    files = [file.relative_to(mirror).as_posix() for file in mirror.rglob("*") if file.is_file()]
+    assert sorted(cli("datasets", "paths").out.splitlines()) == sorted(files)
+
+
 @pytest.mark.parametrize(("name", "file"), [("human", "positive.txt"), ("pdb1075", "*.zip")])
 def test_changed_or_missing_files_leave_nothing(name, file, publish, mirror, cli):
     publish(name)

@@ -40,3 +40,13 @@ def download(
 
     with reporting(quiet):
         download_dataset(name, output or Path(name), mirror)
+
+
+@app.command
+def paths() -> None:
+    """Print the path of every file that a mirror needs, below https://github.com."""
+    from pssmkit.datasets.catalog import DATASETS
+
+    for dataset in DATASETS.values():
+        for source in dataset.sources:
+            print(*source.addresses, sep="\n")
