@@ -98,6 +98,14 @@ def sites():
     return labelled("binding_sites", "classify", "--split", "given")
 
 
+def sites_published():
+    """On the profiles that came with the set."""
+    folder = dataset("binding_sites")
+    inputs = (folder / "profiles.npz", "--sequences", folder / "proteins.fasta")
+    labels = ("--labels", folder / "labels.tsv", "--split", "given")
+    evaluated("binding_sites, its own PSSMs", "classify", *inputs, *labels)
+
+
 def solubility():
     return labelled("solubility", "regress", "--split", "given")
 

@@ -25,7 +25,8 @@ PARTS = {
         headlines.readme,
         *(learning.yeast, learning.human, learning.bernett, learning.presets, learning.case_study),
         *(learning.pdb1075, learning.pdb1075_published, learning.pdb1075_from_nothing),
-        *(learning.sites, learning.solubility, learning.variants, pair_svm.pair_svm),
+        *(learning.sites, learning.sites_published, learning.solubility, learning.variants),
+        pair_svm.pair_svm,
         *(profiles.engines, profiles.one_protein, profiles.tenfold, profiles.homology, profiles.alignment),
         *(descriptors.peer, descriptors.each, files.readers, files.tables, files.writers),
         *(
