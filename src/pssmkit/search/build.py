@@ -6,7 +6,7 @@ from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
-from pssmkit.core.errors import InputError, UsageError, some
+from pssmkit.core.errors import InputError, UsageError, count_of, some
 from pssmkit.core.profile import Origin
 from pssmkit.core.profile_set import ProfileSet
 from pssmkit.formats.document import Document, PathLike
@@ -77,7 +77,8 @@ def search_with(residues: dict[str, str], search: Search, compute: Compute) -> P
     missing = [sequence for sequence in distinct if sequence not in cache]
     log.info(
         f"Engine {origin.engine} ({origin.engine_version}), database {origin.database}. "
-        f"{len(residues):,} proteins: {len(missing):,} to search, {len(distinct) - len(missing):,} in the cache"
+        f"{count_of(len(residues), 'protein')}: "
+        f"{len(missing):,} to search, {len(distinct) - len(missing):,} in the cache"
         + (f", {len(residues) - len(distinct):,} duplicates." if len(residues) > len(distinct) else ".")
     )
     if missing:
